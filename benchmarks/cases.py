@@ -1,0 +1,337 @@
+"""Structures with known answers. The tests hold each to its allowance, and accuracy.py tabulates them.
+
+Every truth is worked out here from the dimensions, with no help from the simulation.
+"""
+
+from __future__ import annotations
+
+import math
+import random
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import tokyo_highway as th
+
+G = 9810.0
+Steps = list[dict[str, Any]]
+Keys = dict[str, float]
+
+DEFAULT: Keys = {}
+SLIM: Keys = {
+    "pillar.diameter": 8,
+    "pillar.medium": 32,
+    "pillar.short": 14,
+    "road.width": 12,
+    "road.thickness": 2,
+    "car.length": 12,
+    "car.width": 7,
+    "car.height": 5,
+    "wood.density": 450,
+    "friction.wood": 0.55,
+    "friction.car": 0.2,
+    "friction.board": 0.45,
+}
+STOUT: Keys = {
+    "pillar.diameter": 18,
+    "pillar.short": 25,
+    "pillar.medium": 60,
+    "pillar.tall": 90,
+    "road.width": 24,
+    "road.thickness": 6,
+    "car.length": 24,
+    "car.width": 14,
+    "car.height": 10,
+    "wood.density": 1200,
+    "friction.wood": 0.45,
+    "friction.car": 0.36,
+    "friction.board": 0.5,
+}
+SETS = {"default": DEFAULT, "slim": SLIM, "stout": STOUT}
+
+
+@dataclass(frozen=True)
+class Limit:
+    """A structure that stands below some value, such as a tilt, and not above it."""
+
+    name: str
+    variant: str
+    truth: float
+    unit: str
+    allowed: tuple[float, float]  # the limit that is found must lie this far from the truth, at most
+    build: Callable[[float], Steps]
+    keys: Keys
+    gives: Callable[[th.RunResult], bool] = lambda result: result.verdict != "stands"
+
+    def holds(self, value: float) -> bool:
+        return not self.gives(run(self.build(value), self.keys))
+
+    def measure(self, halvings: int = 6) -> float:
+        low, high = (self.truth + 2 * error for error in self.allowed)
+        for _ in range(halvings):
+            middle = (low + high) / 2
+            low, high = (middle, high) if self.holds(middle) else (low, middle)
+        return (low + high) / 2
+
+
+@dataclass(frozen=True)
+class Figure:
+    """A number that a run must reproduce."""
+
+    name: str
+    variant: str
+    truth: float
+    unit: str
+    allowed: tuple[float, float]
+    measure: Callable[[], float]
+
+
+def run(steps: Steps, keys: Keys, skipping: bool = True) -> th.RunResult:
+    return th.run(th.Scenario(steps, eliminations=False), pieces=keys, skipping=skipping)
+
+
+def atan(ratio: float) -> float:
+    return math.degrees(math.atan(ratio))
+
+
+def either(error: float) -> tuple[float, float]:
+    return (-error, error)
+
+
+def at(distance: float, direction: float) -> list[float]:
+    return [distance * math.cos(math.radians(direction)), distance * math.sin(math.radians(direction))]
+
+
+def tilted(steps: Steps, toward: float) -> Callable[[float], Steps]:
+    return lambda tilt: [*steps, {"tilt": tilt, "toward": toward}]
+
+
+def bridge(low: str, high: str, span: float, yaw: float, fixed: bool) -> Steps:
+    return [
+        {"pillar": "a", "size": low, "at": at(-span / 2, yaw), "fixed": fixed},
+        {"pillar": "b", "size": high, "at": at(span / 2, yaw), "fixed": fixed},
+        {"road": "r", "size": "long", "on": ["a", "b"]},
+    ]
+
+
+def stack(yaw: float) -> Steps:
+    """The first stack of the city."""
+    return [
+        *bridge("tall", "tall", 120, yaw, fixed=False),
+        {"road": "mid", "size": "long", "on": ["medium r -40", "medium r 40"]},
+        {"road": "top", "size": "short", "on": ["short mid -30", "short mid 30"]},
+        {"car": "car", "on": "top"},
+    ]
+
+
+def tipping(p: th.PieceSet, tiers: list[tuple[str, str]], car: bool = False) -> float:
+    """atan(radius / height of the centre of mass), for tiers of two pillars and a road."""
+    parts, floor = [], 0.0
+    for pillar, road in tiers:
+        height, thickness = p[f"pillar.{pillar}"], p["road.thickness"]
+        parts.append((2 * math.pi * p["pillar.diameter"] ** 2 / 4 * height, floor + height / 2))
+        parts.append((p[f"road.{road}"] * p["road.width"] * thickness, floor + height + thickness / 2))
+        floor += height + thickness
+    if car:
+        block, height = p["car.length"] * p["car.width"] * p["car.height"], p["car.height"]
+        parts += [(block * 0.6, floor + 0.3 * height), (block * 0.4 * 2 / 3, floor + 0.8 * height)]
+    return atan(p["pillar.diameter"] / 2 * sum(v for v, _ in parts) / sum(v * z for v, z in parts))
+
+
+STACK_TIERS = [("tall", "long"), ("medium", "long"), ("short", "short")]
+IN_HOLES = [{"road": "r", "size": "long", "on": ["short A3", "short A6"]}]
+
+
+def overhang(yaw: float, length: float, share: float) -> Steps:
+    """Six blocks over the edge of a fixed one, the k-th from the top out by 1 / 2k of its length."""
+    steps: Steps = [{"block": "b7", "size": [length, 30, 40], "at": at(-40, yaw), "rotate": yaw, "fixed": True}]
+    for k in range(6, 0, -1):
+        out = share / 100 * length / (2 * k)
+        steps.append({"block": f"b{k}", "size": [length, 16, 5], "on": f"b{k + 1}", "along": out})
+    return steps
+
+
+def limits(label: str, direction: float, yaw: float) -> Iterator[Limit]:
+    """Each limit for one piece set, with the table tilted toward `direction` and bridges along `yaw`."""
+    keys = SETS[label]
+    p = th.PieceSet(keys)
+    variant = f"{label} {direction:g}/{yaw:g}"
+    diameter, wood, half = p["pillar.diameter"], p["friction.wood"], either(0.5)
+
+    def limit(name: str, truth: float, unit: str, allowed: Any, build: Any, **more: Any) -> Limit:
+        return Limit(name, variant, truth, unit, allowed, build, keys, **more)
+
+    for size, what in (("tall", "tips"), ("medium", "tips"), ("short", "slides")):
+        truth = atan(min(diameter / p[f"pillar.{size}"], p["friction.board"]))
+        pillar = [{"pillar": "p", "size": size, "at": [0, 0]}]
+        yield limit(f"Free {size} pillar {what}", truth, "°", half, tilted(pillar, direction))
+    free = bridge("medium", "medium", 120, yaw, fixed=False)
+    yield limit("Free bridge tips sideways", tipping(p, [("medium", "long")]), "°", half, tilted(free, yaw + 90))
+    truth = tipping(p, STACK_TIERS, car=True)
+    yield limit("City stack tips sideways", truth, "°", either(0.3), tilted(stack(yaw), yaw + 90))
+    yield limit("Road slides off pillars in holes", atan(wood), "°", half, tilted(IN_HOLES, direction))
+    car, slip = {"car": "c", "on": "r", "rotate": yaw}, atan(p["friction.car"])
+    yield limit("Car slides on a loose road", slip, "°", half, tilted([*IN_HOLES, car], direction))
+    yield limit("Car slides on the board", slip, "°", half, tilted([{"car": "c", "at": [0, 0]}], direction))
+    rider = [*IN_HOLES, {"pillar": "p", "size": "short", "on": "r", "grip": 0.7}]
+    yield limit("Pillar slides on a loose road", atan(0.7 * wood), "°", half, tilted(rider, direction))
+
+    def ramp(slope: float) -> Steps:
+        rise = 90 * math.tan(math.radians(slope))
+        return bridge("short", f"pillar.short + {rise}", 90, yaw, fixed=True)
+
+    yield limit("Ramp slips off its pillars", atan(wood), "°", half, ramp)
+
+    rim = 20 + diameter / 2
+    road = p["road.long"] * p["road.width"] * p["road.thickness"]
+    truth = rim + rim * road / (math.pi * diameter**2 / 4 * p["pillar.tall"])
+    deck = bridge("medium", "medium", 40, yaw, fixed=True)
+    if truth + diameter / 2 < p["road.long"] / 2:
+        load = {"pillar": "p", "size": "tall", "on": "r"}
+        yield limit("Pillar tips an overhang", truth, "mm", (-2.1, 0.9), lambda x: [*deck, {**load, "along": x}])
+    yield limit("Six blocks over an edge", 100, "%", either(2), partial(overhang, yaw, 5 * diameter))
+
+    def perched(x: float) -> Steps:
+        block = {"block": "b", "size": [24, 24, 8], "on": "p", "at": at(x, direction), "rotate": yaw}
+        return [{"pillar": "p", "size": "medium", "at": [0, 0], "fixed": True}, block]
+
+    yield limit("Block on a pillar's rim", diameter / 2, "mm", half, perched)
+
+    def shaken(peak: float) -> Steps:
+        return [{"pillar": "p", "size": "tall", "at": [0, 0]}, {"shake": peak, "hz": 2, "toward": direction}]
+
+    def rocks(result: th.RunResult) -> bool:
+        track = result.recording.track("p")
+        return max(math.dist(frame.pose.position, track[0].pose.position) for frame in track) > 0.1
+
+    truth = diameter / p["pillar.tall"]
+    yield limit("Shaken tall pillar rocks", truth, "g", either(0.1 * truth), shaken, gives=rocks)
+
+    if label == "default":
+        slope = math.atan(20 / 120)
+        truth = math.degrees(math.acos(math.cos(math.atan(wood)) / math.cos(slope)))
+        sideways = tilted(bridge("short", "medium", 120, yaw, fixed=True), yaw + 90)
+        yield limit("Ramp slips sideways", truth, "°", (18 - truth, 20.2 - truth), sideways)
+
+
+def odd_limits(count: int, seed: int) -> Iterator[Limit]:
+    """The limits in seeded random directions, with each piece set in turn."""
+    rng = random.Random(seed)
+    for n in range(count):
+        label = ("default", "slim", "default", "stout")[n % 4]
+        yield from limits(label, round(rng.uniform(0, 360), 1), round(rng.uniform(0, 360), 1))
+
+
+def extreme_pillars(direction: float) -> Iterator[Limit]:
+    for diameter, height in ((4, 60), (30, 120)):
+        build = tilted([{"pillar": "p", "size": height, "at": [0, 0]}], direction)
+        keys = {"pillar.diameter": float(diameter)}
+        name = f"Free {diameter} × {height} mm pillar tips"
+        yield Limit(name, f"{direction:g}", atan(diameter / height), "°", either(0.5), build, keys)
+
+
+# Figures
+
+
+def drift(steps: Steps, keys: Keys, skipping: bool) -> float:
+    """The furthest that any piece was ever from its seat."""
+    recording = run(steps, keys, skipping).recording
+    return max(
+        math.dist(frame.pose.position, piece.seat.position)
+        for name, piece in recording.end.pieces.items()
+        for frame in recording.track(name)
+    )
+
+
+def acceleration(steps: Steps, keys: Keys) -> float:
+    """Of the car, from the times at which it has gone 10 and 50 mm."""
+    track = run(steps, keys).recording.track("c")
+    gone = [(math.dist(frame.pose.position, track[0].pose.position), frame.time) for frame in track]
+    (near, early), (far, late) = (next(point for point in gone if point[0] > mark) for mark in (10, 50))
+    return 2 * ((math.sqrt(far) - math.sqrt(near)) / (late - early)) ** 2
+
+
+def rebound(height: float, keys: Keys, yaw: float) -> float:
+    result = run([{"car": "c", "at": [0, 0], "rotate": yaw, "drop": height}], keys)
+    rest = result.recording.end.pieces["c"].seat.position[2]
+    heights = [frame.pose.position[2] - rest for frame in result.recording.track("c")]
+    landing = next(n for n in range(1, len(heights)) if heights[n] > heights[n - 1])
+    return max(heights[landing:])
+
+
+def fall_time(keys: Keys, yaw: float) -> float:
+    """In ms, of a road dropped 100 mm across another. One that passes through never lands."""
+    result = run([*IN_HOLES, {"road": "x", "size": "long", "on": "r", "rotate": yaw, "drop": 100}], keys)
+    track = result.recording.track("x")
+    seat = result.recording.end.pieces["x"].seat.position[2]
+    if min(frame.pose.position[2] for frame in track) < seat - 1:
+        return math.inf
+    landing = next(n for n in range(1, len(track)) if track[n].pose.position[2] < seat + 7)
+    (t0, z0), (t1, z1) = ((frame.time, frame.pose.position[2]) for frame in track[landing - 1 : landing + 1])
+    speed = (z0 - z1) / (t1 - t0)
+    return 1000 * (t1 + (z1 - seat) / speed - result.recording.clips[-1].start)
+
+
+def height_of(name: str, steps: Steps, keys: Keys) -> float:
+    """The top of a piece, simulated for a second with no skipping."""
+    piece = run([*steps, {"wait": 1}], keys, skipping=False).pieces[name]
+    return piece.position[2] + piece.size[2] / 2
+
+
+def figures(label: str, yaw: float) -> Iterator[Figure]:
+    keys = SETS[label]
+    p = th.PieceSet(keys)
+
+    def figure(name: str, truth: float, unit: str, error: float, measure: Callable[[], float]) -> Figure:
+        return Figure(name, f"{label} {yaw:g}", truth, unit, either(error), measure)
+
+    rise = p["pillar.tall"] - p["pillar.short"] if label != "stout" else 51
+    slope = math.atan(rise / 120)
+    ramp = bridge("short", f"pillar.short + {rise}", 120, yaw, fixed=label != "default")
+    yield figure("Slope of a ramp", math.degrees(slope), "°", 0.1, lambda: run(ramp, keys).pieces["r"].tilt)
+    truth = G * (math.sin(slope) - p["friction.car"] * math.cos(slope))
+    sliding = [*ramp, {"car": "c", "on": "r", "along": 30}]
+    yield figure("Car accelerates down it", truth, "mm/s²", 0.03 * truth, partial(acceleration, sliding, keys))
+    truth = p["wood.bounce"] ** 2 * 50
+    yield figure("Car rebounds from 50 mm", truth, "mm", 0.25 * truth, partial(rebound, 50, keys, yaw))
+    truth = 1000 * math.sqrt(2 * 100 / G)
+    yield figure("Road falls 100 mm onto another", truth, "ms", 0.01 * truth, partial(fall_time, keys, 90 + yaw / 9))
+
+    discs: Steps = [{"pillar": "d0", "size": 4, "at": at(50, yaw)}]
+    discs += [{"pillar": f"d{n}", "size": 4, "on": f"d{n - 1}"} for n in range(1, 10)]
+    yield figure("Height of ten 4 mm discs", 40, "mm", 0.1, partial(height_of, "d9", discs, keys))
+    heavy: Steps = [
+        {"block": "light", "size": [8, 8, 7], "at": [0, 0], "rotate": yaw, "mass": 0.3},
+        {"block": "heavy", "size": [24, 24, 25], "on": "light", "mass": 10},
+    ]
+    yield figure("Height of 10 g on 0.3 g", 32, "mm", 0.1, partial(height_of, "heavy", heavy, keys))
+
+    # Two cars nose to nose carry a road that is narrow enough to lie between their cabins.
+    length = p["car.length"]
+    bonnets: Steps = [
+        {"car": "c", "at": at(-length / 2 - 0.5, yaw), "rotate": yaw},
+        {"car": "d", "at": at(length / 2 + 0.5, yaw), "rotate": yaw + 180},
+        {"road": "x", "size": 40, "on": ["c", "d"], "rotate": 90},
+    ]
+    truth = 0.6 * p["car.height"] + p["road.thickness"]
+    narrow = {**keys, "road.width": length / 2}
+    yield figure("Height of a road on bonnets", truth, "mm", 0.1, partial(height_of, "x", bonnets, narrow))
+
+
+def long_figures(yaw: float) -> Iterator[Figure]:
+    """Drift. The 60 s cases run with skipping off, so that the solver really works through them."""
+    p = th.PieceSet()
+    slip = atan(p["friction.car"])
+    car = [*IN_HOLES, {"car": "c", "on": "r"}]
+
+    def figure(name: str, most: float, steps: Steps, skipping: bool) -> Figure:
+        return Figure(name, f"default {yaw:g}", 0, "mm", (0, most), partial(drift, steps, DEFAULT, skipping))
+
+    city = [dict(step) for step in th.load("city").steps]
+    yield figure("Drift of the city in 60 s", 0.2, [*city, {"wait": 60}], False)
+    yield figure("Drift of a car at 80% in 60 s", 0.1, [*tilted(car, yaw)(0.8 * slip), {"wait": 60}], False)
+    wakes: Steps = [{"wait": 0.2}] * 200  # each rebuilds the world, and simulates all of it
+    leaning = tilted(stack(yaw), yaw + 90)(0.9 * tipping(p, STACK_TIERS, car=True))
+    yield figure("Drift of a stack at 90% in 200 steps", 0.1, [*leaning, *wakes], True)
+    yield figure("Drift of a car at 90% in 200 steps", 0.1, [*tilted(car, yaw)(0.9 * slip), *wakes], True)

@@ -1,0 +1,45 @@
+"""A physics sandbox for the stacking game Tokyo Highway.
+
+>>> import tokyo_highway as th
+>>> bridge = th.Scenario(steps=[{"road": "r", "size": "long", "on": ["short A3", "short A6"]}])
+>>> th.run(bridge).verdict
+'stands'
+
+The public surface is `__all__`. Every module below this one is private, and may change.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from .files.loading import load
+    from .files.piece_sets import PieceSet
+    from .files.scenarios import Scenario
+    from .files.vocabulary import Step
+    from .model.errors import InputError, SimulationError
+    from .play.run import RunResult, run
+
+__all__ = ["InputError", "PieceSet", "RunResult", "Scenario", "SimulationError", "Step", "load", "run"]
+
+# Names are imported on first use, so that `highway --help` does not wait for the engine.
+_HOMES = {
+    "InputError": "model.errors",
+    "PieceSet": "files.piece_sets",
+    "RunResult": "play.run",
+    "Scenario": "files.scenarios",
+    "SimulationError": "model.errors",
+    "Step": "files.vocabulary",
+    "load": "files.loading",
+    "run": "play.run",
+}
+
+if not TYPE_CHECKING:  # so that a type checker still reports a misspelt name
+
+    def __getattr__(name: str) -> Any:
+        if name not in _HOMES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return list(__all__)

@@ -1,0 +1,1 @@
+"""The `highway` command: a thin caller of the library."""

@@ -1,0 +1,126 @@
+"""The command line: its grammar, and the one place where errors become messages and exit statuses."""
+
+from __future__ import annotations
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import Any, NoReturn
+
+from ..model.errors import InputError, SimulationError, choices
+from .output import BAD_INPUT, NO_VERDICT, complain, print_json
+
+EXIT_STATUSES = """exit status:
+  0  the job ran (a collapse is a result)
+  1  an [expect] was not met
+  2  bad input
+  3  the simulation blew up or never came to rest"""
+
+
+class _Parser(argparse.ArgumentParser):
+    def __init__(self, **options: Any) -> None:
+        # No abbreviations: a flag added later would change what one means.
+        super().__init__(allow_abbrev=False, formatter_class=argparse.RawDescriptionHelpFormatter, **options)
+
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message}. See `{self.prog} --help`.")
+
+
+class _Version(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: Any, **__: Any) -> None:
+        print(f"highway {import_module('importlib.metadata').version('tokyo-highway-sim')}")
+        parser.exit()
+
+
+def _positive(typed: str) -> int:
+    if not typed.strip().isdecimal() or len(typed) > 9 or int(typed) < 1:
+        raise argparse.ArgumentTypeError(f"{typed!r} is not a whole number from 1")
+    return int(typed)
+
+
+def _add_piece_options(command: argparse.ArgumentParser) -> None:
+    command.add_argument("--pieces", metavar="FILE", help="use the [pieces] table of this file")
+    command.add_argument(
+        "--set",
+        metavar="KEY=VALUE",
+        action="append",
+        default=[],
+        help="change one key, such as pillar.diameter=10 or params.gap=80; may be repeated",
+    )
+
+
+def _add_suite_options(command: argparse.ArgumentParser, what: str) -> None:
+    command.add_argument("files", metavar="FILE", nargs="+", help=f"a {what}, a folder, or an example's name")
+    _add_piece_options(command)
+    command.add_argument("--jobs", metavar="N", type=_positive, help="processes for a suite (default: one a core)")
+
+
+def _grammar() -> tuple[_Parser, dict[str, argparse.ArgumentParser]]:
+    parser = _Parser(
+        prog="highway",
+        description="A physics sandbox for the stacking game Tokyo Highway.\nTry: highway run chain-collapse",
+        epilog=EXIT_STATUSES,
+    )
+    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
+    subparsers = parser.add_subparsers(dest="command", metavar="COMMAND")
+    commands: dict[str, argparse.ArgumentParser] = {}
+
+    def command(name: str, summary: str) -> argparse.ArgumentParser:
+        description = f"{summary[0].upper()}{summary[1:]}."
+        commands[name] = subparsers.add_parser(name, help=summary, description=description, epilog=EXIT_STATUSES)
+        commands[name].add_argument("--json", action="store_true", help="print one JSON document")
+        return commands[name]
+
+    run = command("run", "simulate a scenario to its verdict, or several against their [expect]")
+    _add_suite_options(run, "scenario")
+    run.add_argument("--no-skipping", action="store_true", help="simulate every piece through every step (slow)")
+    command("list", "show the bundled examples")
+    new = command("new", "write a commented scenario to start from")
+    new.add_argument("name", metavar="NAME", help="the file to write; .toml is added if it is missing")
+    new.add_argument("--from", dest="example", metavar="EXAMPLE", help="copy this bundled example instead")
+    return parser, commands
+
+
+def _dispatch(words: list[str]) -> int:
+    parser, commands = _grammar()
+    if not words or words[0].startswith("-"):
+        parser.parse_args([word for word in words[:1] if word != "--json"])
+        if words:
+            parser.error("the command comes first, as in `highway run city --json`")
+        parser.print_help()
+        return 0
+    if words[0] not in commands:
+        raise InputError(f"there is no command {words[0]!r}. {choices(words[0], commands)}")
+    command = commands[words[0]]
+    arguments, strays = command.parse_known_intermixed_args(words[1:])
+    if strays:
+        flags = [flag for flag in command._option_string_actions if flag.startswith("--")]
+        raise InputError(f"{strays[0]!r} is not an option of {words[0]}. {choices(strays[0], flags)}")
+    status: int = import_module(f"{__package__}.{words[0]}_command").main(arguments)
+    return status
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")  # a console may not have every letter of an id
+    try:
+        try:
+            status = _dispatch(words)
+        except (InputError, SimulationError) as error:
+            complain(error)
+            status = BAD_INPUT if isinstance(error, InputError) else NO_VERDICT
+            if "--json" in words:
+                print_json({"error": str(error)})
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        complain("interrupted")
+        return 130
+    except BrokenPipeError:  # as in `highway list | head -1`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    return status

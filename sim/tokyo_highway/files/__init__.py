@@ -1,0 +1,1 @@
+"""Reading, checking and saving what people type."""

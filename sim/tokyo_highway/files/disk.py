@@ -1,0 +1,170 @@
+"""Bytes to tables and back: encodings, TOML and JSON, and writes that are all or nothing."""
+
+from __future__ import annotations
+
+import codecs
+import json
+import os
+import re
+import shutil
+import uuid
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import tomli
+import tomlkit
+
+from ..model import limits
+from ..model.errors import InputError, Where, quoted
+
+PathLike = str | os.PathLike[str]
+
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+
+
+def read_bytes(path: Path, most: int, where: Where) -> bytes:
+    try:
+        with path.open("rb") as file:
+            data = file.read(most + 1)
+    except (OSError, ValueError) as error:
+        raise where.error(f"it cannot be read: {_reason(error)}.") from None
+    if len(data) > most:
+        raise where.error(f"it is larger than the limit of {most / 1e6:g} MB.")
+    return data
+
+
+def read_table(path: Path, where: Where) -> dict[str, Any]:
+    """The top-level table of a TOML or JSON file."""
+    text = _decode(read_bytes(path, limits.FILE_BYTES, where), where)
+    is_json = text.lstrip().startswith("{") or (path.suffix.lower() == ".json" and bool(text.strip()))
+    try:
+        found = json.loads(text, object_pairs_hook=_no_repeats) if is_json else tomli.loads(text)
+    except (json.JSONDecodeError, tomli.TOMLDecodeError) as error:
+        lines = text.split("\n")
+        line = lines[min(error.lineno, len(lines)) - 1].strip()
+        raise where.at(f"line {error.lineno}, column {error.colno}").error(
+            f"this is not valid {'JSON' if is_json else 'TOML'}: {error.msg}, in {quoted(line)}.{_hint(line)}"
+        ) from None
+    except RecursionError:
+        raise where.error(f"lists and tables are nested more than {limits.NESTING} deep.") from None
+    except ValueError as error:  # a repeated key, or a number of thousands of digits
+        raise where.error(str(error).split(";")[0] + ".") from None
+    if not isinstance(found, dict):
+        raise where.error(f"the file must hold a table of keys, such as steps, not {quoted(found)}.")
+    return found
+
+
+def _decode(data: bytes, where: Where) -> str:
+    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), "utf-8-sig")
+    if encoding == "utf-8-sig" and b"\0" in data[:2]:  # UTF-16 without its mark
+        encoding = "utf-16-be" if data[0] == 0 else "utf-16-le"
+    try:
+        text = data.decode(encoding)
+    except UnicodeDecodeError:
+        text = data.decode("cp1252", errors="replace") if encoding == "utf-8-sig" else "\0"  # Windows "ANSI"
+    if "\0" in text:
+        raise where.error("this is not a text file. Save it as TOML or JSON, in UTF-8.")
+    return re.sub("\r\n?", "\n", text.replace("\ufeff", "").replace("\xa0", " ")).rstrip("\x1a")
+
+
+def _no_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    table: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in table:
+            raise ValueError(f"the key {quoted(key)} stands twice in one table")
+        table[key] = value
+    return table
+
+
+def _hint(line: str) -> str:
+    if re.search("[“”‘’„]", line):
+        return ' Use straight quotes ("), not curly ones.'
+    if re.search(r"=\s*-?\d+,\d", line):
+        return " Write decimals with a point: 0.5."
+    if re.search(r"=\s*(True|False|TRUE|FALSE)\b", line):
+        return " Write true and false in lower case."
+    if re.search(r'=\s*\[?\s*(?!true|false)([A-Za-z]|-?[\d.]+\s*[A-Za-z*/°])', line):
+        return ' Names and formulas need quotes: size = "long".'
+    return ""
+
+
+def write_table(path: PathLike, table: Mapping[str, Any]) -> None:
+    """Save as JSON if the name ends in .json, and else as TOML with one step on each line."""
+    if Path(path).suffix.lower() == ".json":
+        write_bytes(path, (json.dumps(table, indent=2, ensure_ascii=False) + "\n").encode())
+    else:
+        write_bytes(path, _as_toml(table).encode())
+
+
+def _as_toml(table: Mapping[str, Any]) -> str:
+    def key(name: str) -> str:
+        return tomlkit.key(name).as_string()
+
+    def inline(value: Any) -> str:
+        if isinstance(value, Mapping):
+            items = ", ".join(f"{key(name)} = {inline(item)}" for name, item in value.items())
+            return f"{{ {items} }}" if items else "{}"
+        if isinstance(value, list | tuple):
+            return f"[{', '.join(map(inline, value))}]"
+        return str(tomlkit.item(value).as_string())
+
+    def line(name: str, value: Any, dotted: bool = False) -> str:
+        if name == "steps" and isinstance(value, list | tuple):
+            return "steps = [\n" + "".join(f"  {inline(step)},\n" for step in value) + "]\n"
+        return f"{'.'.join(map(key, name.split('.'))) if dotted else key(name)} = {inline(value)}\n"
+
+    head, tail = "", ""
+    for name, value in table.items():
+        if isinstance(value, Mapping) or name == "turn":
+            for section in [value] if isinstance(value, Mapping) else value:
+                tail += f"\n[{name}]\n" if isinstance(value, Mapping) else f"\n[[{name}]]\n"
+                tail += "".join(line(k, v, dotted=name == "pieces") for k, v in section.items())
+        else:
+            head += line(name, value)
+    return head + tail
+
+
+def write_bytes(path: PathLike, data: bytes) -> None:
+    """Write a whole file or nothing: what was there before stays until the new one is complete."""
+    check_writable(path)
+    target = Path(path).resolve()
+    partial = target.with_name(f".{uuid.uuid4().hex}.part")
+    try:
+        with partial.open("xb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        if target.exists():
+            shutil.copymode(target, partial)
+        partial.replace(target)
+    except OSError as error:
+        raise InputError(f"{path}: it cannot be written: {_reason(error)}.") from None
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def check_writable(path: PathLike) -> None:
+    """Refuse a path that cannot take a file, before any long work is done for it."""
+    try:
+        target = Path(path).resolve()
+        if target.exists() and not target.is_file():
+            problem = "it is a folder" if target.is_dir() else "it is not an ordinary file"
+        elif not target.parent.is_dir():
+            problem = f"there is no folder {Path(path).parent}"
+        elif not os.access(target.parent, os.W_OK) or (target.exists() and not os.access(target, os.W_OK)):
+            problem = "permission denied"
+        else:
+            return
+    except (OSError, ValueError, RuntimeError) as error:
+        problem = _reason(error)
+    raise InputError(f"{path}: it cannot be written: {problem}.")
+
+
+def _reason(error: Exception) -> str:
+    return (getattr(error, "strerror", None) or str(error)).lower()

@@ -1,0 +1,89 @@
+"""From a path or an example's name to what the file holds."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from ..model.bundled import bundled
+from ..model.errors import InputError, Where, choices, quoted
+from . import disk, values
+from .piece_sets import FORMAT, PieceSet, Settings
+from .scenarios import Scenario
+
+Pieces = PieceSet | Mapping[str, Any] | disk.PathLike | None
+Loaded = Scenario | PieceSet
+
+SUFFIXES = (".toml", ".json")
+_COMMON = ("format", "title", "pieces", "params")
+_SCENARIO = ("steps", "eliminations", "expect", "tolerance")
+
+
+def examples() -> dict[str, Path]:
+    """The bundled files, by name."""
+    return {path.stem: path for path in sorted(bundled("scenarios").rglob("*.toml"))}
+
+
+def find(name: disk.PathLike) -> Path:
+    """A file wins over an example of the same name."""
+    if not isinstance(name, str | os.PathLike):
+        raise InputError(f"this must be a path or an example's name, not {values.shown(name)}.")
+    path = Path(name)
+    try:
+        if path.exists() and not path.is_dir():
+            return path
+        if path.name and (beside := path.with_name(f"{path.name}.toml")).is_file():
+            return beside
+        known = examples()
+        if (example := str(name).strip().lower().removesuffix(".toml")) in known:
+            return known[example]
+        if path.is_dir():
+            raise InputError(f"{name}: this is a folder, not a file.")
+        nearby = sorted(str(p) for p in path.parent.glob("*") if p.suffix.lower() in SUFFIXES)
+    except OSError as error:
+        raise InputError(f"{quoted(str(name))}: it cannot be read: {error.strerror}.") from None
+    hint = choices(name, [*nearby, *known]).partition("Valid:")[0]
+    raise InputError(f"{name}: there is no such file or example. {hint}`highway list` shows the examples.")
+
+
+def load(path: disk.PathLike) -> Loaded:
+    """Read and check a file, or a bundled example. Its keys say what it holds."""
+    found = find(path)
+    where = Where((str(found),))
+    table = disk.read_table(found, where)
+    version = table.pop("format", FORMAT)
+    if isinstance(version, bool) or version not in (FORMAT, str(FORMAT)):
+        raise where.at("format").error(
+            f"this release reads format {FORMAT}, not {values.shown(version)}. A later format needs a later release."
+        )
+    values.table(table, where, (*_COMMON, *_SCENARIO))
+    for section in ("pieces", "params", "expect", "tolerance"):
+        if "steps" not in table and isinstance(table.get(section), dict) and "steps" in table[section]:
+            raise where.error(f"steps stands under [{section}]. Move it above the first [table] heading.")
+    if any(key in table for key in _SCENARIO):
+        return Scenario(**table, source=found)
+    if "pieces" in table:
+        return PieceSet(**table, source=found)
+    raise where.error("there is nothing to do: the file has no steps and no [pieces] table.")
+
+
+def as_scenario(scenario: Scenario | disk.PathLike) -> Scenario:
+    found = scenario if isinstance(scenario, Loaded) else load(scenario)
+    if not isinstance(found, Scenario):
+        named = "" if found is scenario else f"{scenario}: "
+        raise InputError(f"{named}there is nothing to do: this is a piece set, with no steps. Give it as --pieces.")
+    return found
+
+
+def overridden(settings: Settings, pieces: Pieces, changes: Mapping[str, Any] | None = None) -> Settings:
+    """A file's own settings, then a piece set (`--pieces`), then single keys (`--set`)."""
+    if isinstance(pieces, Mapping):
+        settings = settings.changed(pieces, Where(("pieces",)))
+    elif pieces is not None:
+        found = pieces if isinstance(pieces, Loaded) else load(pieces)
+        if not isinstance(found, PieceSet) and not found.settings.pieces:
+            raise InputError(f"{pieces}: it has no [pieces] table.")
+        settings = settings.then(found.settings if isinstance(found, PieceSet) else found.settings.pieces_only())
+    return settings.changed(changes, Where(("--set",))) if changes else settings

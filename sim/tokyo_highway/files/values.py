@@ -1,0 +1,129 @@
+"""Single values as people type them, checked and turned into what they mean."""
+
+from __future__ import annotations
+
+import math
+import numbers
+import os
+import re
+import unicodedata
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from ..model import limits
+from ..model.errors import Where, choices, quoted
+from ..model.frozen import FrozenMap
+from .formulas import evaluate
+
+Word = TypeVar("Word", bound=str)
+
+_UNITS = {"mm": "mm", "g": "g", "s": "s", "degrees": "°|deg|degrees?", "mm/s": "mm/s", "Hz": "hz"}
+
+
+def plain(value: Any, where: Where, depth: int = 0) -> Any:
+    """A frozen copy made only of what a file can hold. NumPy values and paths are converted."""
+    if depth > limits.NESTING:
+        raise where.error(f"lists and tables are nested more than {limits.NESTING} deep.")
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    if isinstance(value, Mapping):
+        return FrozenMap({str(key): plain(item, where, depth + 1) for key, item in value.items()})
+    if isinstance(value, list | tuple):
+        return tuple(plain(item, where, depth + 1) for item in value)
+    return os.fspath(value) if isinstance(value, os.PathLike) else value
+
+
+def table(value: Any, where: Where, keys: Collection[str] | None = None) -> Mapping[str, Any]:
+    """A table, with no key but those given."""
+    if not isinstance(value, Mapping):
+        raise where.error(f"this must be a table, like {{ key = value }}, not {shown(value)}.")
+    for key in value:
+        if keys is not None and key not in keys:
+            raise where.error(f"unknown key {quoted(key)}. {choices(key, keys)}")
+    return value
+
+
+def items(value: Any, where: Where, most: int, what: str) -> Sequence[Any]:
+    if not isinstance(value, list | tuple):
+        raise where.error(f"this must be a list of {what} in [ ], not {shown(value)}.")
+    if len(value) > most:
+        raise where.error(f"there are {len(value):,} {what}; the limit is {most:,}.")
+    return value
+
+
+def text(value: Any, where: Where) -> str:
+    if isinstance(value, bool) or not isinstance(value, str | int | float):
+        raise where.error(f"this must be text in quotes, not {shown(value)}.")
+    found = value if isinstance(value, str) else quoted(value)
+    if len(found) > limits.TEXT:
+        raise where.error(f"this has {len(found):,} characters; the limit is {limits.TEXT}.")
+    if any(unicodedata.category(letter) == "Cs" for letter in found):
+        raise where.error(f"{quoted(found)} holds half of a character.")
+    return found
+
+
+def name(value: Any, where: Where) -> str:
+    """A piece's id. Letter case counts; stray spaces do not."""
+    found = unicodedata.normalize("NFC", " ".join(text(value, where).split()))
+    if not 0 < len(found) <= limits.ID or not found.isprintable():
+        raise where.error(f"an id has 1 to {limits.ID} printable characters, not {quoted(value)}.")
+    return found
+
+
+def word(value: Any, where: Where, valid: Collection[Word]) -> Word:
+    """One of a few words, in any letter case."""
+    typed = value.strip().lower() if isinstance(value, str) else value
+    for option in valid:
+        if option == typed:
+            return option
+    raise where.error(f"{shown(value)} is not valid here. {choices(value, valid)}")
+
+
+def flag(value: Any, where: Where) -> bool:
+    return value if isinstance(value, bool) else word(value, where, ("true", "false")) == "true"
+
+
+def shown(value: Any) -> str:
+    """A value in the files' own terms."""
+    if isinstance(value, Mapping):
+        return "a table"
+    if isinstance(value, list | tuple):
+        return f"a list of {len(value)}"
+    return "null" if value is None else quoted(value)
+
+
+@dataclass(frozen=True)
+class Numbers:
+    """Reads numbers, which may be formulas over these names."""
+
+    names: Mapping[str, float] = field(default_factory=dict)
+
+    def one(self, value: Any, where: Where, bounds: tuple[float, float], unit: str = "") -> float:
+        if isinstance(value, str):
+            found = evaluate(without_unit(value, unit), self.names, where)
+        elif isinstance(value, numbers.Real) and not isinstance(value, bool):
+            found = math.inf if isinstance(value, int) and value.bit_length() > 1000 else float(value)
+        else:
+            raise where.error(f"this must be a number, or a formula in quotes, not {shown(value)}.")
+        low, high = bounds
+        if not low <= found <= high:
+            said = f"{quoted(value)} gives {found:g}, which" if isinstance(value, str) else quoted(value)
+            hint = " Lengths are in millimetres, not metres." if unit == "mm" and 0 < found < low else ""
+            raise where.error(f"{said} is not between {low:,g} and {high:,g}{' ' + unit if unit else ''}.{hint}")
+        return found
+
+    def several(
+        self, value: Any, where: Where, parts: Sequence[str], bounds: tuple[float, float], unit: str = ""
+    ) -> tuple[Any, ...]:
+        if not isinstance(value, list | tuple) or len(value) != len(parts):
+            raise where.error(f"this must be [{', '.join(parts)}], not {shown(value)}.")
+        return tuple(self.one(item, where.at(part), bounds, unit) for item, part in zip(value, parts, strict=True))
+
+
+def without_unit(value: str, unit: str) -> str:
+    """`"12 mm"` is 12 where millimetres are wanted. Any other unit is left, to be refused."""
+    if unit not in _UNITS or len(value) > limits.TEXT:
+        return value
+    found = re.fullmatch(rf"([-−+\d.\s]*\d)\s*(?:{_UNITS[unit]})\s*", value, re.IGNORECASE)
+    return found[1] if found else value

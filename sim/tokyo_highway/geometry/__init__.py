@@ -1,0 +1,1 @@
+"""Meshes, seats and gaps: questions to a position, with no time stepping."""

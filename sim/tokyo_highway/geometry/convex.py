@@ -1,0 +1,106 @@
+"""Distances and sweeps between two convex parts, by the Gilbert-Johnson-Keerthi method.
+
+This is written here, and not asked of the engine, so that seats and gaps need no world.
+"""
+
+from __future__ import annotations
+
+import itertools
+import math
+from typing import NamedTuple
+
+from ..model.space import ZERO, Pose, Vec, Z, add, cross, dot, inverse, rotate, scale, sub
+from .solids import Part
+
+PRECISION = 1e-6  # mm
+MOST_ROUNDS = 64
+
+
+class Convex(NamedTuple):
+    """A part at its piece's pose."""
+
+    part: Part
+    pose: Pose
+
+    def core_point(self, toward: Vec) -> Vec:
+        position, xyzw = self.pose
+        return add(position, rotate(xyzw, self.part.core_point(rotate(inverse(xyzw), toward))))
+
+    def reach(self, toward: Vec) -> float:
+        """How far the part extends along a unit direction."""
+        return dot(self.core_point(toward), toward) + self.part.edge
+
+    def shifted(self, by: Vec, times: float) -> Convex:
+        return Convex(self.part, self.pose.shifted(by, times))
+
+
+class Gap(NamedTuple):
+    """`size` is negative in an overlap, but says no more than that the overlap is as deep as the skins."""
+
+    size: float
+    normal: Vec  # from the second part to the first; zero if the cores meet
+
+
+def gap(a: Convex, b: Convex) -> Gap:
+    skins = a.part.edge + b.part.edge
+    nearest = sub(a.pose.to_board(a.part.centre), b.pose.to_board(b.part.centre))
+    nearest = nearest if any(nearest) else Z
+    simplex: list[Vec] = []
+    lower, normal = 0.0, ZERO  # the best proof so far that the cores are apart
+    for _ in range(MOST_ROUNDS):
+        upper = math.hypot(*nearest)
+        if simplex and upper < PRECISION:
+            break
+        direction = scale(nearest, 1 / upper)
+        point = sub(a.core_point(scale(direction, -1)), b.core_point(direction))
+        if dot(point, direction) > lower:
+            lower, normal = dot(point, direction), direction
+        if simplex and upper - lower < PRECISION:
+            break
+        nearest, simplex = _nearest_to_origin(point, simplex)
+    return Gap(lower - skins, normal)
+
+
+def first_touch(a: Convex, b: Convex, direction: Vec, start: float, depth: float = 0.0) -> float | None:
+    """How far `a` goes along a unit direction until it is `depth` into `b`; None if it passes by.
+
+    The search begins at `start`, where the two must be apart.
+    """
+    distance = start
+    for _ in range(MOST_ROUNDS):
+        size, normal = gap(a.shifted(direction, distance), b)
+        if size + depth < 10 * PRECISION:
+            return distance
+        closing = -dot(normal, direction)
+        if closing < 1e-6:
+            return None
+        distance += (size + depth) / closing
+    return distance
+
+
+def _nearest_to_origin(new: Vec, old: list[Vec]) -> tuple[Vec, list[Vec]]:
+    """The simplex's point nearest the origin, and the corners that span it. `new` is always among them."""
+    if len(old) == 3 and _encloses(new, *old):
+        return ZERO, [new]
+    best, corners = new, [new]
+    least = dot(new, new)
+    for other in old:
+        edge = sub(other, new)
+        along, span = -dot(new, edge), dot(edge, edge)
+        if 0 < along < span:
+            point = add(new, edge, along / span)
+            if dot(point, point) < least:
+                best, corners, least = point, [new, other], dot(point, point)
+    for b, c in itertools.combinations(old, 2):
+        normal = cross(sub(b, new), sub(c, new))
+        area = dot(normal, normal)
+        if area > 1e-24 and all(dot(cross(p, q), normal) >= 0 for p, q in ((new, b), (b, c), (c, new))):
+            point = scale(normal, dot(normal, new) / area)
+            if dot(point, point) <= least:
+                best, corners, least = point, [new, b, c], dot(point, point)
+    return best, corners
+
+
+def _encloses(a: Vec, b: Vec, c: Vec, d: Vec) -> bool:
+    volumes = (dot(b, cross(c, d)), -dot(a, cross(c, d)), dot(a, cross(b, d)), -dot(a, cross(b, c)))
+    return abs(sum(volumes)) > 1e-12 and (min(volumes) >= 0 or max(volumes) <= 0)

@@ -1,0 +1,166 @@
+"""Gaps, overlaps and sweeps between whole pieces."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import lru_cache
+
+from ..model.box import Box, Shape
+from ..model.position import BOARD, TABLE, TOUCH, Piece
+from ..model.space import Pose, Vec, X, Y, Z, dot, length, scale, sub
+from . import convex
+from .convex import Convex, Gap
+from .solids import solid_of
+
+Bounds = tuple[float, float, float, float, float, float]  # least x, y, z, then greatest
+
+OVERLAP = 0.045  # mm; a shallower overlap is rounding, and the engine eases it out
+TABLE_SIDE = 8_000.0  # mm
+
+
+def parts_of(shape: Shape, pose: Pose) -> list[Convex]:
+    return [Convex(part, pose) for part in solid_of(shape).parts]
+
+
+def reach(shape: Shape, pose: Pose, toward: Vec) -> float:
+    """How far a shape extends along a unit direction."""
+    return max(part.reach(toward) for part in parts_of(shape, pose))
+
+
+def bounds(piece: Piece) -> Bounds:
+    """A box along the board's axes that holds the piece."""
+    return bounds_at(piece.shape.size, piece.pose, piece.kind == "pillar")
+
+
+@lru_cache(maxsize=4096)
+def bounds_at(size: Vec, pose: Pose, round_: bool) -> Bounds:
+    if round_:
+        x, y, z = (abs(u) * size[2] / 2 + max(0.0, 1 - u * u) ** 0.5 * size[0] / 2 for u in pose.up)
+    else:
+        rows = zip(pose.forward, pose.left, pose.up, strict=True)
+        x, y, z = ((abs(f) * size[0] + abs(s) * size[1] + abs(u) * size[2]) / 2 for f, s, u in rows)
+    cx, cy, cz = pose.position
+    return (cx - x, cy - y, cz - z, cx + x, cy + y, cz + z)
+
+
+def bounds_meet(a: Bounds, b: Bounds, within: float) -> bool:
+    return (
+        a[0] - within <= b[3]
+        and b[0] - within <= a[3]
+        and a[1] - within <= b[4]
+        and b[1] - within <= a[4]
+        and a[2] - within <= b[5]
+        and b[2] - within <= a[5]
+    )
+
+
+@lru_cache(maxsize=16)
+def ground(box: Box) -> tuple[Piece, Piece]:
+    """The board and the table, as fixed blocks. To every piece but a pillar in a hole the board is flat."""
+
+    def slab(name: str, size: Vec, top: float) -> Piece:
+        pose = Pose((0.0, 0.0, top - size[2] / 2))
+        return Piece(name, Shape("block", size), 0.0, pose, pose, fixed=True)
+
+    thickness = box["board.thickness"]
+    board = slab(BOARD, (box["board.length"], box["board.width"], thickness), 0.0)
+    return board, slab(TABLE, (TABLE_SIDE, TABLE_SIDE, 100.0), -thickness)
+
+
+def gap(a: Piece, b: Piece) -> Gap:
+    """The least distance between two pieces, and its direction from `b` to `a`."""
+    return min(convex.gap(p, q) for p, q in _pairs(a, b))
+
+
+def touching(piece: Piece, others: Iterable[Piece], within: float = TOUCH) -> list[tuple[Piece, Gap]]:
+    """Those of `others` that come within a distance of the piece."""
+    own = bounds(piece)
+    near = (other for other in others if other.id != piece.id and bounds_meet(own, bounds(other), within))
+    return [(other, found) for other in near if (found := gap(piece, other)).size <= within]
+
+
+def overlaps(a: Piece, b: Piece) -> bool:
+    """Whether the two would share space, and not only touch."""
+    if not bounds_meet(bounds(a), bounds(b), -OVERLAP / 4):
+        return False
+    return any(convex.gap(p, q).size < -_depth(p, q) for p, q in _pairs(a, b))
+
+
+def overlaps_by(a: Piece, b: Piece, depth: float) -> bool:
+    """Whether the two overlap by more than about `depth`."""
+
+    def thinned(piece: Piece) -> Piece:
+        x, y, z = (max(side - depth, side / 2) for side in piece.shape.size)
+        return replace(piece, shape=replace(piece.shape, size=(x, y, z)))
+
+    return overlaps(a, b) and overlaps(thinned(a), thinned(b))
+
+
+def first_touch(a: Piece, b: Piece, direction: Vec) -> float | None:
+    """Where `a`, coming from far behind along a unit direction, first touches `b`: mm from its pose."""
+    hits = (convex.first_touch(p, q, direction, _behind(a, b)) for p, q in _pairs(a, b))
+    return min((hit for hit in hits if hit is not None), default=None)
+
+
+def touch_span(a: Piece, b: Piece, direction: Vec) -> list[tuple[float, float]]:
+    """For each two parts that meet as `a` slides along a line: where they first and last touch."""
+    spans = []
+    back = scale(direction, -1)
+    for p, q in _pairs(a, b):
+        # Faces that slide along each other touch all the way, so look for a real overlap and step back.
+        depth = _depth(p, q)
+        for deep in (depth, 0.0, -TOUCH / 2):
+            enter = convex.first_touch(p, q, direction, _behind(a, b), deep)
+            leave = convex.first_touch(p, q, back, _behind(a, b), deep)
+            if enter is not None and leave is not None:
+                spans.append((enter - max(deep, 0.0), max(deep, 0.0) - leave))
+                break
+    return spans
+
+
+def lowest_free(piece: Piece, others: list[Piece]) -> Piece:
+    """The piece at the lowest spot straight above its pose where it overlaps none of `others`."""
+    down = scale(Z, -1)
+    while True:
+        blockers = [other for other in others if other.id != piece.id and overlaps(piece, other)]
+        pairs = [(p, q, _behind(piece, other)) for other in blockers for p, q in _pairs(piece, other)]
+        hits = [
+            convex.first_touch(p, q, down, start)
+            for p, q, start in pairs
+            if convex.gap(p, q).size < -_depth(p, q)
+        ]
+        if not hits:
+            return piece
+        piece = piece.at(piece.pose.shifted(Z, max(OVERLAP / 4, *(-(hit or 0.0) for hit in hits))))
+
+
+def carriers(piece: Piece, others: Iterable[Piece]) -> tuple[str, ...]:
+    """Those of `others` that touch the piece from below."""
+    return tuple(other.id for other, found in touching(piece, others) if dot(push(piece, other, found), Z) > 0.3)
+
+
+def push(piece: Piece, other: Piece, found: Gap) -> Vec:
+    """The direction in which `other` presses on a piece that it touches."""
+    if any(found.normal):
+        return found.normal
+    # The cores meet, so take the face of either piece along which they overlap least.
+    axes = [axis for pose in (piece.pose, other.pose) for axis in (pose.forward, pose.left, pose.up)]
+    axes += [X, Y, Z]
+    return min(
+        (scale(axis, sign) for axis in axes for sign in (1, -1)),
+        key=lambda n: reach(other.shape, other.pose, n) + reach(piece.shape, piece.pose, scale(n, -1)),
+    )
+
+
+def _pairs(a: Piece, b: Piece) -> Iterable[tuple[Convex, Convex]]:
+    return itertools.product(parts_of(a.shape, a.pose), parts_of(b.shape, b.pose))
+
+
+def _depth(p: Convex, q: Convex) -> float:
+    return min(OVERLAP, 0.9 * (p.part.edge + q.part.edge))
+
+
+def _behind(a: Piece, b: Piece) -> float:
+    return -(length(sub(a.pose.position, b.pose.position)) + a.shape.radius + b.shape.radius + 1)

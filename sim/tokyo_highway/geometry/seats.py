@@ -1,0 +1,167 @@
+"""Where a step puts its piece, on the supports as they lie now."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from dataclasses import replace
+
+from scipy.optimize import brentq
+
+from ..model.actions import Place
+from ..model.errors import InputError
+from ..model.position import Piece, Position
+from ..model.space import Pose, Quat, Vec, X, Y, Z, add, compose, cross, degrees_between, dot, heading
+from ..model.space import rotate as rotated
+from ..model.space import scale, sub, turn, unit
+from . import gaps
+from .solids import solid_of
+
+DOWN: Vec = (0.0, 0.0, -1.0)
+STEEPEST = math.radians(80)
+
+
+def seated(position: Position, place: Place) -> Piece:
+    """The new piece on its seat, whatever else is in the way there."""
+    before = position.pieces.get(place.id)
+    if before and before.state in ("removed", "in-hand"):
+        before = None  # a new piece under an old name; a car that is only moved keeps its weight and grip
+    wooden = solid_of(place.shape).mass(position.box["wood.density"])
+    origin = Pose((0.0, 0.0, 0.0))
+    piece = Piece(
+        place.id,
+        place.shape,
+        mass=place.mass or (before.mass if before else wooden),
+        pose=origin,
+        seat=origin,
+        size=place.size,
+        hole=place.hole,
+        grip=place.grip if place.grip is not None else before.grip if before else 1.0,
+        fixed=place.fixed or place.hole is not None,
+        held=place.hold and place.hole is None,
+    )
+    pose, length_axis = _seat(position, place, piece)
+    if place.against:
+        shift = _slide_to(piece.at(pose), position.pieces[place.against], length_axis)
+        pose, _ = _seat(position, replace(place, along=place.along + shift), piece)
+    return replace(piece, pose=pose, seat=pose)
+
+
+def top_centre(piece: Piece) -> Vec:
+    return piece.pose.to_board((0.0, 0.0, piece.shape.size[2] / 2))
+
+
+def _seat(position: Position, place: Place, piece: Piece) -> tuple[Pose, Vec]:
+    """The seat, and the direction in which `along` counts."""
+    if place.pose:
+        return place.pose, X
+    supports = [position.pieces[name] for name in place.on]
+    if len(supports) > 1:
+        return _across(place, piece, supports)
+    if supports:
+        return _on_top(place, piece, supports[0]), supports[0].pose.forward
+    x, y = position.box.holes()[place.hole] if place.hole else place.at or (0.0, 0.0)
+    foot = -position.box["board.hole_depth"] if place.hole else 0.0
+    centre = (x + place.along, y + place.across, foot + piece.shape.size[2] / 2)
+    return Pose(centre, turn(Z, math.radians(place.rotate))), X
+
+
+def _on_top(place: Place, piece: Piece, support: Piece) -> Pose:
+    forward, left, up = support.pose.forward, support.pose.left, support.pose.up
+    foot = top_centre(support)
+    if place.at:
+        dx, dy = place.at[0] - foot[0], place.at[1] - foot[1]
+        foot = add(foot, (dx, dy, -(up[0] * dx + up[1] * dy) / max(up[2], 0.01)))
+    foot = add(add(foot, forward, place.along), left, place.across)
+    xyzw = compose(support.pose.xyzw, turn(Z, math.radians(place.rotate)))
+    pose = Pose(add(foot, up, piece.shape.size[2] / 2), xyzw)
+    if place.lap:
+        pose = _lapped(piece.at(pose), support, place.lap[1], pose.forward)
+    if support.kind == "car":  # the only piece whose top is not flat
+        sink = gaps.first_touch(piece.at(pose), support, scale(up, -1))
+        pose = pose.shifted(up, -(sink or 0.0))
+    return pose
+
+
+def _lapped(piece: Piece, support: Piece, lap: float, outward: Vec) -> Pose:
+    """Slide a piece, which points away from the support along `outward`, until its end laps onto it."""
+    rim = gaps.reach(support.shape, support.pose, outward)
+    length, _, height = piece.shape.size
+    ends = (dot(piece.pose.to_board((side * length / 2, 0.0, -height / 2)), outward) for side in (1, -1))
+    return piece.pose.shifted(outward, rim - lap - min(ends))
+
+
+def _across(place: Place, piece: Piece, supports: list[Piece]) -> tuple[Pose, Vec]:
+    """Lay a piece over several supports: find the pitch at which it touches two and cuts through none."""
+    first, last = top_centre(supports[0]), top_centre(supports[-1])
+    line = unit((last[0] - first[0], last[1] - first[1], 0.0))
+    yaw = math.degrees(math.atan2(line[1], line[0])) + place.rotate
+    forward = heading(yaw)
+    middle = add(scale(add(first, last), 0.5), cross(Z, line), place.across)
+
+    def hovering(pitch: float, roll: float) -> Piece:
+        """At the right spot of the plan, but at no particular height."""
+        xyzw: Quat = compose(turn(Z, math.radians(yaw)), compose(turn(Y, -pitch), turn(X, roll)))
+        over = piece.at(Pose(add(middle, line, place.along * math.cos(pitch)), xyzw))
+        if not place.lap:
+            return over
+        shared = next(support for support in supports if support.id == place.lap[0])
+        behind = dot(sub(top_centre(shared), middle), forward) <= 0
+        return over.at(_lapped(over, shared, place.lap[1], forward if behind else scale(forward, -1)))
+
+    def lying(pitch: float, roll: float) -> Pose:
+        over = hovering(pitch, roll)
+        return over.pose.shifted(Z, max(_lift(over, support) for support in supports))
+
+    def bridging(a: Piece, b: Piece, roll: float) -> float:
+        def uneven(pitch: float) -> float:
+            over = hovering(pitch, roll)
+            return _lift(over, a) - _lift(over, b)
+
+        span = sub(top_centre(b), top_centre(a))
+        if abs(dot(span, forward)) < 1e-3 or abs(uneven(0.0)) < 1e-4:
+            return 0.0
+        guess = max(-STEEPEST, min(STEEPEST, math.atan(span[2] / dot(span, forward))))
+        for width in (0.002, 0.05, 0.3, 1.5):
+            low, high = max(-STEEPEST, guess - width), min(STEEPEST, guess + width)
+            if uneven(low) * uneven(high) <= 0:
+                return float(brentq(uneven, low, high, xtol=1e-8))
+        return guess
+
+    if all(_flat_top(s) and abs(top_centre(s)[2] - first[2]) < 1e-6 for s in supports):
+        level = hovering(0.0, 0.0).pose
+        x, y, _ = level.position
+        return Pose((x, y, first[2] + piece.shape.size[2] / 2), level.xyzw), line
+
+    left = cross(Z, forward)
+    rolls = sorted({0.0, *(round(-math.asin(max(-1, min(1, dot(s.pose.up, left)))), 6) for s in supports)})
+    options = [(bridging(a, b, roll), roll) for roll in rolls for a, b in itertools.combinations(supports, 2)]
+    if len(supports) > 2:
+        options.append((0.0, 0.0))  # balanced on a high one in the middle
+    pitch, roll = min(options, key=lambda option: lying(*option).position[2])
+    return lying(pitch, roll), add(scale(line, math.cos(pitch)), Z, math.sin(pitch))
+
+
+def _flat_top(support: Piece) -> bool:
+    return support.kind != "car" and degrees_between(support.pose.up, Z) < 1e-5
+
+
+def _lift(piece: Piece, support: Piece) -> float:
+    """How far the piece must rise to lie on the support. If it does not reach, as if it were endless."""
+    sink = gaps.first_touch(piece, support, DOWN)
+    if sink is not None:
+        return -sink
+    up = rotated(piece.pose.xyzw, Z)
+    underside = dot(piece.pose.position, up) - piece.shape.size[2] / 2
+    return (gaps.reach(support.shape, support.pose, up) - underside) / up[2]
+
+
+def _slide_to(piece: Piece, target: Piece, axis: Vec) -> float:
+    """The shortest slide along the axis that leaves the piece just touching the target."""
+    spans = gaps.touch_span(piece, target, axis)
+    if not spans:
+        raise InputError(
+            f"against: sliding {piece.id!r} along its seat never brings it to {target.id!r}, "
+            f"which is now {gaps.gap(piece, target).size:.1f} mm away. Check its height, `across` and `rotate`."
+        )
+    return min(min(enter for enter, _ in spans), max(leave for _, leave in spans), key=abs)

@@ -1,0 +1,1 @@
+"""Frozen data and errors. Nothing here knows an engine or a file."""

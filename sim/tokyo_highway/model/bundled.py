@@ -1,0 +1,13 @@
+"""Where the meshes and examples that ship with the product are."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+_PACKAGE = Path(__file__).resolve().parents[1]
+
+
+def bundled(folder: str) -> Path:
+    """A top-level folder of the project: in the checkout if this runs from one, else inside the wheel."""
+    inside = _PACKAGE / "_bundled" / folder
+    return inside if inside.is_dir() else _PACKAGE.parents[1] / folder

@@ -1,0 +1,60 @@
+"""The errors that the library raises, and the wording that they share."""
+
+from __future__ import annotations
+
+import difflib
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+
+class InputError(ValueError):
+    """A file, a value or an option is wrong. The message says where, and what would be valid."""
+
+
+class SimulationError(RuntimeError):
+    """The simulation blew up or never came to rest, so there is no verdict.
+
+    `result` holds what was known before the step that failed, where a job has that to give.
+    """
+
+    result: Any = None
+
+
+@dataclass(frozen=True)
+class Where:
+    """A place in the user's input, such as `tower.toml: step 3: size`."""
+
+    parts: tuple[str, ...] = ()
+
+    def at(self, part: object) -> Where:
+        return Where((*self.parts, str(part)))
+
+    def error(self, message: str) -> InputError:
+        return InputError(": ".join((*self.parts, message)))
+
+
+def printable(text: str) -> str:
+    """A user's text without the control characters that a terminal would obey."""
+    return "".join(letter if letter.isprintable() else " " if letter.isspace() else "?" for letter in text)
+
+
+def quoted(value: object) -> str:
+    """A user's value, fit to stand in a message: short, and with no control characters."""
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, int) and value.bit_length() > 200:
+        return "a number of over 60 digits"
+    text = repr(value)
+    return text if len(text) <= 70 else text[:67] + "..."
+
+
+def choices(word: object, valid: Iterable[str]) -> str:
+    """The end of a message about a wrong word: the nearest valid one, and the others if they are few."""
+    words = list(valid)
+    if not words:
+        return "There is none at this point."
+    by_lower = {w.lower(): w for w in words}
+    near = difflib.get_close_matches(str(word)[:100].lower(), by_lower, n=1, cutoff=0.5)
+    hint = f"Did you mean {by_lower[near[0]]!r}? " if near else ""
+    return f"{hint}Valid: {', '.join(words[:30])}{', ...' if len(words) > 30 else ''}."

@@ -1,0 +1,27 @@
+"""What the product refuses. Each limit lies well above real use; docs/files.md lists them."""
+
+FILE_BYTES = 2_000_000
+MESH_BYTES = 20_000_000
+MESH_FACES = 100_000
+NESTING = 12  # levels of lists and tables
+TEXT = 500  # characters in a title or a formula
+ID = 60  # characters
+PARAMS = 200
+STEPS = 10_000
+PIECES = 1_000  # on the table at one time
+SUPPORTS = 12  # under one piece
+SECONDS = 3_600.0  # of waiting in one file
+SHAKE_SECONDS = 120.0  # in one file; a shake cannot be skipped, so it costs far more than a wait
+
+DIMENSION = (0.5, 1_000.0)  # mm; the lower end also catches metres
+OFFSET = (-2_000.0, 2_000.0)  # mm
+ANGLE = (-3_600.0, 3_600.0)  # degrees
+MASS = (0.01, 5_000.0)  # g
+DENSITY = (10.0, 25_000.0)  # kg/m³; the lower end catches g/cm³
+FRICTION = (0.0, 3.0)
+GRIP = (0.0, 10.0)
+SPEED = (-5_000.0, 5_000.0)  # mm/s
+TILT = (-90.0, 90.0)  # degrees
+SHAKE = (0.0, 10.0)  # g
+HERTZ = (0.1, 100.0)
+HOLES = (0, 100)  # in a row

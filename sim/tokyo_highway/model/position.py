@@ -1,0 +1,66 @@
+"""Everything on the table between two steps, as plain data."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from .box import Box, Kind, Shape
+from .frozen import FrozenMap
+from .space import Pose, Vec
+
+State = Literal["standing", "slid", "fallen", "eliminated", "removed", "in-hand"]
+
+# The ground's names begin with a space, which no piece's id can.
+BOARD = " board"
+TABLE = " table"
+
+TOUCH = 0.1  # mm; two pieces touch when they come this near
+MOVED = 1.0  # mm; a piece that went no further still stands
+
+
+@dataclass(frozen=True)
+class Piece:
+    id: str
+    shape: Shape
+    mass: float
+    pose: Pose
+    seat: Pose  # where it was last put
+    size: str | None = None  # the size's name, if it has one
+    state: State = "standing"
+    carriers: tuple[str, ...] = ()  # what lay under it when it was let go
+    road: str | None = None  # for a car, the road that it was last put on
+    hole: str | None = None
+    grip: float = 1.0
+    fixed: bool = False
+    held: bool = False
+    parked: bool = False  # it fell on the table, and takes no further part
+
+    @property
+    def kind(self) -> Kind:
+        return self.shape.kind
+
+    @property
+    def present(self) -> bool:
+        """Whether other pieces can meet it."""
+        return self.state in ("standing", "slid", "fallen") and not self.parked
+
+    @property
+    def upright(self) -> bool:
+        """Whether it is still part of the structure."""
+        return self.state in ("standing", "slid")
+
+    @property
+    def free(self) -> bool:
+        return not (self.fixed or self.held)
+
+    def at(self, pose: Pose) -> Piece:
+        return replace(self, pose=pose)
+
+
+@dataclass(frozen=True)
+class Position:
+    box: Box = field(default_factory=Box)
+    pieces: FrozenMap[Piece] = field(default_factory=FrozenMap)
+    down: Vec = (0.0, 0.0, -1.0)  # gravity's direction in the board's axes: the table's tilt
+    time: float = 0.0  # seconds simulated so far

@@ -1,0 +1,84 @@
+"""The parts that results share."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from .box import Kind
+from .frozen import FrozenMap
+from .position import Piece, Position, State
+from .recording import Event, Recording
+from .space import Quat, Vec, Z, degrees_between
+
+Verdict = Literal["stands", "slides", "collapses"]
+
+
+@dataclass(frozen=True)
+class PieceResult:
+    """How a piece ended. One that was taken away is described as it last lay."""
+
+    kind: Kind
+    state: State
+    position: Vec  # the centre of its own bounding box, in the board's axes
+    tilt: float  # degrees between its up axis and the board's
+    moved: float  # mm from its seat
+    mass: float  # g
+    size: Vec
+    xyzw: Quat
+
+    @classmethod
+    def of(cls, piece: Piece) -> PieceResult:
+        x, y, z = map(_rounded, piece.pose.position)
+        a, b, c, d = (_rounded(part, 9) for part in piece.pose.xyzw)
+        tilt = _rounded(degrees_between(piece.pose.up, Z))
+        moved = _rounded(math.dist(piece.pose.position, piece.seat.position))
+        size = piece.shape.size
+        return cls(piece.kind, piece.state, (x, y, z), tilt, moved, _rounded(piece.mass), size, (a, b, c, d))
+
+    def to_dict(self) -> dict[str, Any]:
+        return {key: list(value) if isinstance(value, tuple) else value for key, value in vars(self).items()}
+
+
+@dataclass(frozen=True)
+class Note:
+    """Something about a step that the reader should know."""
+
+    step: int
+    message: str
+
+    def to_dict(self) -> dict[str, Any]:
+        return dict(vars(self))
+
+
+def piece_results(position: Position) -> FrozenMap[PieceResult]:
+    return FrozenMap({name: PieceResult.of(piece) for name, piece in position.pieces.items()})
+
+
+def verdict_of(recording: Recording) -> Verdict:
+    """From the events, because a car that slid still counts after it has gone or been moved."""
+    movements = [event for event in recording.events if event.kind in ("slid", "fell")]
+    if any(piece.state == "fallen" and piece.kind != "car" for piece in recording.end.pieces.values()):
+        return "collapses"
+    return "slides" if movements else "stands"
+
+
+@dataclass(frozen=True)
+class RunFacts:
+    """What came of a scenario."""
+
+    title: str
+    verdict: Verdict | None  # None only in the partial result of a SimulationError
+    pieces: FrozenMap[PieceResult]
+    events: tuple[Event, ...]
+    simulated: float  # seconds
+    skipped: tuple[Note, ...]
+    notes: tuple[Note, ...]
+    expected: bool | None  # whether `[expect]` was met; None if there is none
+    unmet: tuple[str, ...]
+    recording: Recording = field(repr=False)
+
+
+def _rounded(value: float, digits: int = 6) -> float:
+    return round(value, digits) + 0.0  # which turns -0.0 into 0.0

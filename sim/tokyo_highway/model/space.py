@@ -1,0 +1,118 @@
+"""Vectors, rotations and poses as plain tuples, which for three numbers are far quicker than arrays."""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+Vec = tuple[float, float, float]
+Quat = tuple[float, float, float, float]  # x, y, z, w
+
+ZERO: Vec = (0.0, 0.0, 0.0)
+X: Vec = (1.0, 0.0, 0.0)
+Y: Vec = (0.0, 1.0, 0.0)
+Z: Vec = (0.0, 0.0, 1.0)
+UNTURNED: Quat = (0.0, 0.0, 0.0, 1.0)
+GRAVITY = 9810.0  # mm/s²
+
+
+def add(a: Vec, b: Vec, times: float = 1.0) -> Vec:
+    """`a + times * b`."""
+    return (a[0] + times * b[0], a[1] + times * b[1], a[2] + times * b[2])
+
+
+def sub(a: Vec, b: Vec) -> Vec:
+    return (a[0] - b[0], a[1] - b[1], a[2] - b[2])
+
+
+def scale(a: Vec, times: float) -> Vec:
+    return (a[0] * times, a[1] * times, a[2] * times)
+
+
+def dot(a: Vec, b: Vec) -> float:
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+
+
+def cross(a: Vec, b: Vec) -> Vec:
+    return (a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0])
+
+
+def length(a: Vec) -> float:
+    return math.hypot(*a)
+
+
+def unit(a: Vec, otherwise: Vec = X) -> Vec:
+    """`a` at length 1, or `otherwise` if it has no direction."""
+    size = math.hypot(*a)
+    return scale(a, 1 / size) if size > 1e-12 else otherwise
+
+
+def degrees_between(a: Vec, b: Vec) -> float:
+    return math.degrees(math.atan2(length(cross(a, b)), dot(a, b)))
+
+
+def heading(degrees: float) -> Vec:
+    """The level direction that lies this far anticlockwise from +x."""
+    return (math.cos(math.radians(degrees)), math.sin(math.radians(degrees)), 0.0)
+
+
+def turn(axis: Vec, radians: float) -> Quat:
+    """The rotation about a unit axis."""
+    sine = math.sin(radians / 2)
+    return (axis[0] * sine, axis[1] * sine, axis[2] * sine, math.cos(radians / 2))
+
+
+def compose(a: Quat, b: Quat) -> Quat:
+    """The rotation `b`, then `a`."""
+    ax, ay, az, aw = a
+    bx, by, bz, bw = b
+    return (
+        aw * bx + ax * bw + ay * bz - az * by,
+        aw * by - ax * bz + ay * bw + az * bx,
+        aw * bz + ax * by - ay * bx + az * bw,
+        aw * bw - ax * bx - ay * by - az * bz,
+    )
+
+
+def inverse(q: Quat) -> Quat:
+    return (-q[0], -q[1], -q[2], q[3])
+
+
+def rotate(q: Quat, v: Vec) -> Vec:
+    x, y, z, w = q
+    tx, ty, tz = 2 * (y * v[2] - z * v[1]), 2 * (z * v[0] - x * v[2]), 2 * (x * v[1] - y * v[0])
+    return (v[0] + w * tx + y * tz - z * ty, v[1] + w * ty + z * tx - x * tz, v[2] + w * tz + x * ty - y * tx)
+
+
+class Pose(NamedTuple):
+    """Where a piece lies: the centre of its own bounding box in the board's axes, and its rotation."""
+
+    position: Vec
+    xyzw: Quat = UNTURNED
+
+    @property
+    def forward(self) -> Vec:
+        return rotate(self.xyzw, X)
+
+    @property
+    def left(self) -> Vec:
+        return rotate(self.xyzw, Y)
+
+    @property
+    def up(self) -> Vec:
+        return rotate(self.xyzw, Z)
+
+    def to_board(self, point: Vec) -> Vec:
+        return add(self.position, rotate(self.xyzw, point))
+
+    def to_own(self, point: Vec) -> Vec:
+        return rotate(inverse(self.xyzw), sub(point, self.position))
+
+    def shifted(self, by: Vec, times: float = 1.0) -> Pose:
+        return Pose(add(self.position, by, times), self.xyzw)
+
+
+def travel(a: Pose, b: Pose, radius: float) -> float:
+    """The most that a point within `radius` of the centre can have moved between two poses."""
+    x, y, z, _ = compose(a.xyzw, inverse(b.xyzw))
+    return math.dist(a.position, b.position) + 2 * radius * math.hypot(x, y, z)

@@ -1,0 +1,1 @@
+"""A step as a pure function from one position to the next, simulated in PyBullet."""

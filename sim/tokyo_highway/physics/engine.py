@@ -1,0 +1,314 @@
+"""The only module that imports PyBullet. No engine id, unit or error gets out of it.
+
+Outside, everything is in millimetres, grams and seconds, and a pose is that of a piece's bounding box.
+Inside, units are centimetres and kilograms, and a body's frame is its centre of mass and principal axes.
+docs/physics.md gives the reason for each setting.
+"""
+
+from __future__ import annotations
+
+import importlib
+import math
+import os
+import sys
+import tempfile
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+from types import TracebackType
+from typing import TYPE_CHECKING, Any, Literal
+
+from ..geometry.solids import Part, Solid
+from ..model.errors import SimulationError
+from ..model.space import UNTURNED, ZERO, Pose, Vec, add, compose, heading, inverse, rotate, scale, turn
+
+
+def _import_quietly() -> Any:
+    """PyBullet prints its build time on standard error, from C."""
+    try:
+        kept = os.dup(2)
+    except OSError:  # there is no standard error
+        return importlib.import_module("pybullet")
+    sys.stderr.flush()
+    with Path(os.devnull).open("w") as nowhere:
+        os.dup2(nowhere.fileno(), 2)
+        try:
+            return importlib.import_module("pybullet")
+        finally:
+            os.dup2(kept, 2)
+            os.close(kept)
+
+
+if TYPE_CHECKING:
+    import pybullet
+else:
+    pybullet = _import_quietly()
+
+CM = 0.1  # per mm
+KG = 0.001  # per g
+FORCE = CM * KG
+
+TICK = 0.001  # s; the longest time step
+PUSH_OUT = 40.0  # per second: the rate at which an overlap is undone
+PULL_BACK = 50.0  # per second: the rate at which a friction anchor undoes creep
+WARM_START = 0.7
+SKIN = 0.001  # mm added all round, and allowed as overlap: boxes find contacts only while they overlap
+NEAR = 0.02  # mm; a wider gap is no contact yet, or it would swallow the bounce
+BOUNCE_SPEED = 100.0  # mm/s
+
+# Which bodies meet, as (group, mask). The ground exists twice, so that wood and cars each get their own
+# friction on it: the engine only multiplies one number of each body.
+Layer = Literal["wood", "car", "peg", "ground-wood", "ground-car"]
+_LAYERS: dict[Layer, tuple[int, int]] = {
+    "wood": (1, 1 | 2 | 4 | 8),
+    "car": (2, 1 | 2 | 4 | 16),
+    "peg": (4, 1 | 2),  # a fixed piece, or a pillar on its way into a hole
+    "ground-wood": (8, 1),
+    "ground-car": (16, 2),
+}
+
+_idle_clients: list[int] = []  # connecting costs more than a quiet step, and a reset makes one as new
+
+
+@dataclass(frozen=True)
+class Surface:
+    """One body's share of each contact property. A pair's friction and bounce are products."""
+
+    friction: float
+    bounce: float
+    anchored: bool = True
+    rolling: float = 0.0  # mm, times the other body's friction
+    spinning: float = 0.0  # likewise
+
+
+@dataclass(slots=True)
+class Joint:
+    """All contact points between two bodies in the last tick. Forces act on `a`, in g·mm/s²."""
+
+    a: str
+    b: str
+    normal: Vec  # from b to a
+    load: float = 0.0  # the sum of the normal forces
+    rub: float = 0.0  # the sum of the sizes of the friction forces
+    friction: Vec = ZERO  # their resultant
+    rub_centre: Vec = ZERO
+    points: list[tuple[Vec, float]] = field(default_factory=list)  # each with its normal force
+
+
+@dataclass(slots=True)
+class _Body:
+    number: int
+    name: str
+    solid: Solid
+    centred: bool  # its frame is the piece's own
+
+
+class Engine:
+    """An empty world with a connection of its own. Use it in a `with` block."""
+
+    def __init__(self) -> None:
+        try:
+            self._client = _idle_clients.pop()
+        except IndexError:
+            self._client = pybullet.connect(pybullet.DIRECT)
+        self._id = {"physicsClientId": self._client}
+        self._bodies: dict[str, _Body] = {}
+        self._names: dict[int, str] = {}  # of every engine body; the ground has two under one name
+        self._shapes: dict[Solid, int] = {}
+        self._pace = (0.0, 0, 0.0)
+        pybullet.resetSimulation(pybullet.RESET_USE_DISCRETE_DYNAMICS_WORLD, **self._id)
+        pybullet.configureDebugVisualizer(pybullet.COV_ENABLE_TINY_RENDERER, 0, **self._id)
+        pybullet.setPhysicsEngineParameter(
+            solverResidualThreshold=0,
+            contactSlop=2 * SKIN * CM,
+            contactBreakingThreshold=0.02,
+            restitutionVelocityThreshold=BOUNCE_SPEED * CM,
+            deterministicOverlappingPairs=1,
+            collisionFilterMode=0,  # both masks must agree
+            enableFileCaching=0,
+            **self._id,
+        )
+
+    def __enter__(self) -> Engine:
+        return self
+
+    def __exit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
+    ) -> None:
+        _idle_clients.append(self._client)
+        if isinstance(error, pybullet.error):
+            raise SimulationError(f"the physics engine failed: {error}") from error
+
+    def add(self, name: str, solid: Solid, pose: Pose, mass: float, surface: Surface, layer: Layer) -> None:
+        """Add a body. One of no mass is fixed."""
+        if solid not in self._shapes:
+            self._shapes[solid] = self._shape(solid)
+        body = _Body(-1, name, solid, solid.centre == Pose(ZERO, UNTURNED))
+        position, xyzw = _to_engine(body, pose)
+        body.number = pybullet.createMultiBody(
+            mass * KG, self._shapes[solid], -1, position, xyzw, useMaximalCoordinates=True, **self._id
+        )
+        self._bodies[name] = body
+        self._names[body.number] = name
+        self.set_layer(name, layer)
+        self._change(name, linearDamping=0, angularDamping=0, contactProcessingThreshold=NEAR * CM)
+        if body.centred and len(solid.parts) == 1:
+            self._change(name, collisionMargin=solid.parts[0].edge * CM)
+        self.set_surface(name, surface)
+        if mass:
+            self.set_mass(name, mass)
+
+    def remove(self, name: str) -> None:
+        number = self._bodies.pop(name).number
+        del self._names[number]
+        pybullet.removeBody(number, **self._id)
+
+    def set_layer(self, name: str, layer: Layer) -> None:
+        pybullet.setCollisionFilterGroupMask(self._bodies[name].number, -1, *_LAYERS[layer], **self._id)
+
+    def set_surface(self, name: str, surface: Surface) -> None:
+        self._change(
+            name,
+            lateralFriction=surface.friction,
+            restitution=surface.bounce,
+            frictionAnchor=int(surface.anchored),
+            rollingFriction=surface.rolling * CM,
+            spinningFriction=surface.spinning * CM,
+        )
+
+    def set_mass(self, name: str, mass: float, stiffening: float = 1.0) -> None:
+        """Mass and inertia go together: the engine spoils either when it is given only the other."""
+        inertia = scale(self._bodies[name].solid.gyration, mass * stiffening * KG * CM * CM)
+        self._change(name, mass=mass * KG, localInertiaDiagonal=inertia)
+
+    def prime(self, names: Iterable[str], first: float) -> None:
+        """Give round and hull-shaped bodies their four contact points before the first tick.
+
+        The engine finds one point a tick for them, so they would start on one leg. Here each is leaned by
+        a millionth of a radian in four directions, the `first` of them in degrees, while no time passes.
+        """
+        bodies = [self._bodies[name] for name in names]
+        bodies = [body for body in bodies if any(part.form != "box" for part in body.solid.parts)]
+        poses = [pybullet.getBasePositionAndOrientation(body.number, **self._id) for body in bodies]
+        for quarter in range(4 if bodies else 0):
+            axis = heading(first + 90 * (quarter + 1))
+            for n, (body, (position, xyzw)) in enumerate(zip(bodies, poses, strict=True)):
+                leaned = compose(turn(axis, 1e-6 * (1 + n % 3)), xyzw)  # unequal, for pillars on pillars
+                pybullet.resetBasePositionAndOrientation(body.number, position, leaned, **self._id)
+            pybullet.performCollisionDetection(**self._id)
+        for body, (position, xyzw) in zip(bodies, poses, strict=True):
+            pybullet.resetBasePositionAndOrientation(body.number, position, xyzw, **self._id)
+
+    def set_gravity(self, gravity: Vec) -> None:
+        pybullet.setGravity(*scale(gravity, CM), **self._id)
+
+    def tick(self, seconds: float, iterations: int) -> None:
+        last = self._pace[0] or seconds
+        pace = (seconds, iterations, WARM_START * seconds / last)  # what is remembered is an impulse
+        if pace != self._pace:
+            self._pace = pace
+            pybullet.setPhysicsEngineParameter(
+                fixedTimeStep=seconds,
+                numSolverIterations=iterations,
+                contactERP=PUSH_OUT * seconds,
+                frictionERP=PULL_BACK * seconds,
+                warmStartingFactor=pace[2],
+                **self._id,
+            )
+        pybullet.stepSimulation(self._client)
+
+    def pose(self, name: str) -> Pose:
+        body = self._bodies[name]
+        (x, y, z), xyzw = pybullet.getBasePositionAndOrientation(body.number, self._client)
+        if body.centred:
+            return Pose((x / CM, y / CM, z / CM), xyzw)
+        own = compose(xyzw, inverse(body.solid.centre.xyzw))
+        return Pose(add((x / CM, y / CM, z / CM), rotate(own, body.solid.centre.position), -1), own)
+
+    def velocity(self, name: str) -> tuple[Vec, Vec]:
+        """Of the centre of mass, and the spin in radians a second."""
+        (x, y, z), spin = pybullet.getBaseVelocity(self._bodies[name].number, self._client)
+        return (x / CM, y / CM, z / CM), spin
+
+    def set_velocity(self, name: str, linear: Vec, spin: Vec) -> None:
+        pybullet.resetBaseVelocity(self._bodies[name].number, scale(linear, CM), spin, self._client)
+
+    def press(self, name: str, force: Vec, point: Vec) -> None:
+        """Apply a force at a point for the next tick."""
+        number = self._bodies[name].number
+        pybullet.applyExternalForce(
+            number, -1, scale(force, FORCE), scale(point, CM), pybullet.WORLD_FRAME, self._client
+        )
+
+    def within(self, a: str, b: str, distance: float) -> bool:
+        """Whether two bodies are this near. The contact list is no guide: it has gaps, and misses boxes."""
+        limit = (distance - 2 * SKIN) * CM
+        points = pybullet.getClosestPoints(self._bodies[a].number, self._bodies[b].number, limit, **self._id)
+        return any(point[8] <= limit for point in points)
+
+    def joints(self) -> list[Joint]:
+        found: dict[tuple[int, int], Joint] = {}
+        for _, a, b, _, _, p, _, normal, gap, load, f1, d1, f2, d2 in pybullet.getContactPoints(**self._id):
+            if gap > NEAR * CM or a not in self._names or b not in self._names:
+                continue  # not solved in this tick, so its forces are old ones
+            joint = found.get((a, b))
+            if joint is None:
+                joint = found[a, b] = Joint(self._names[a], self._names[b], normal)
+            point = (p[0] / CM, p[1] / CM, p[2] / CM)
+            joint.points.append((point, load / FORCE))
+            joint.load += load / FORCE
+            if f1 or f2:
+                rub = math.hypot(f1, f2) / FORCE
+                joint.rub += rub
+                joint.friction = add(add(joint.friction, d1, f1 / FORCE), d2, f2 / FORCE)
+                joint.rub_centre = add(joint.rub_centre, add(point, joint.rub_centre, -1), rub / joint.rub)
+        return list(found.values())
+
+    def _change(self, name: str, **properties: Any) -> None:
+        pybullet.changeDynamics(self._bodies[name].number, -1, **properties, **self._id)
+
+    def _shape(self, solid: Solid) -> Any:
+        first = solid.parts[0]
+        if first.form == "cylinder":
+            radius, _, half = _grown(first)
+            return pybullet.createCollisionShape(
+                pybullet.GEOM_CYLINDER, radius=radius, height=2 * half, **self._id
+            )
+        if any(part.form == "hull" for part in solid.parts) or len(solid.parts) > 16:
+            return self._hulls(solid)
+        if len(solid.parts) == 1 and solid.centre == Pose(ZERO, UNTURNED):
+            return pybullet.createCollisionShape(pybullet.GEOM_BOX, halfExtents=_grown(first), **self._id)
+        return pybullet.createCollisionShapeArray(
+            [pybullet.GEOM_BOX] * len(solid.parts),
+            halfExtents=[_grown(part) for part in solid.parts],
+            collisionFramePositions=[scale(solid.centre.to_own(part.centre), CM) for part in solid.parts],
+            collisionFrameOrientations=[inverse(solid.centre.xyzw)] * len(solid.parts),
+            **self._id,
+        )
+
+    def _hulls(self, solid: Solid) -> Any:
+        """A compound of hulls can only be made from an OBJ file with one object for each."""
+        lines: list[str] = []
+        count = 0
+        for n, part in enumerate(solid.parts):
+            signs = [(x, y, z) for x in (-1.0, 1.0) for y in (-1.0, 1.0) for z in (-1.0, 1.0)]
+            corners = [add(part.centre, c) for c in part.corners] or [part.core_point(s) for s in signs]
+            lines.append(f"o part{n}")
+            lines += ["v {:.9f} {:.9f} {:.9f}".format(*scale(solid.centre.to_own(c), CM)) for c in corners]
+            lines += [f"f {count + 1} {count + k} {count + k + 1}" for k in range(2, len(corners))]
+            count += len(corners)
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, "parts.obj")
+            path.write_text("\n".join(lines) + "\n")
+            return pybullet.createCollisionShape(pybullet.GEOM_MESH, fileName=str(path), **self._id)
+
+
+def _grown(part: Part) -> Vec:
+    return scale(add(part.half, (SKIN, SKIN, SKIN)), CM)
+
+
+def _to_engine(body: _Body, pose: Pose) -> Pose:
+    if body.centred:
+        return Pose(scale(pose.position, CM), pose.xyzw)
+    centre = body.solid.centre
+    return Pose(scale(pose.to_board(centre.position), CM), compose(pose.xyzw, centre.xyzw))

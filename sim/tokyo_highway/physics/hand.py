@@ -1,0 +1,139 @@
+"""The hand: it lowers a piece onto its seat, or brings it in from the side, and lets go."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+
+from ..geometry import gaps
+from ..geometry.seats import seated
+from ..model.actions import Place
+from ..model.errors import InputError
+from ..model.position import Piece, Position
+from ..model.space import ZERO, Vec, Z, add, compose, inverse, length, scale, sub, unit
+from .scene import Scene
+from .world import World
+
+SPEED = 50.0  # mm/s
+CLEARANCE = 0.1  # mm above the seat while the piece travels, so that it does not drag its own supports
+LAG = 1.0  # mm behind its path, at which the hand gives up
+LEAST_MASS = 20.0  # g; the hand's strength is what it takes to stop its mass in one tick
+POSE_OVERLAP = 0.5  # mm
+
+
+def bring(scene: Scene, position: Position, place: Place) -> None:
+    """Put the step's piece into the scene: on its seat, above it, or where its approach begins."""
+    piece = seated(position, place)
+    if place.kind == "car":
+        piece = replace(piece, road=_own_road(scene, piece, place))
+    if place.id in scene.pieces and scene.pieces[place.id].present:
+        scene.take(place.id, "removed")  # a car that is being moved
+    if place.pose:
+        _check_room(scene, piece)
+    elif place.approach:
+        piece = _lowest(scene, piece.at(piece.pose.shifted(add(place.approach, Z, CLEARANCE))))
+        piece = replace(piece, fixed=False, held=False)
+    else:
+        piece = _lower(scene, piece, place)
+    scene.put(piece)
+    judge_touches(scene, piece)
+
+
+def judge_touches(scene: Scene, piece: Piece) -> None:
+    for other in scene.neighbours(piece):
+        losses = scene.losses(piece, other)
+        if losses and scene.pieces[piece.id].present and gaps.touching(piece, [other]):
+            for loss in losses:
+                scene.lose(loss)
+
+
+def carry_in(world: World, place: Place) -> None:
+    """Move the piece along a straight line to its seat, as a heavy body that shoves lighter ones aside."""
+    scene, engine, name = world.scene, world.engine, place.id
+    seat = scene.pieces[name].seat
+    world.take_hold(name, in_hole=place.hole is not None)
+    spot = scene.pieces[name].pose.position
+    stops = [add(seat.position, Z, CLEARANCE), seat.position]
+
+    def steer() -> None:
+        nonlocal spot
+        if name not in world.awake:
+            return
+        seconds = world.tick_length
+        if stops:
+            way = sub(stops[0], spot)
+            spot = stops.pop(0) if length(way) <= SPEED * seconds else add(spot, unit(way), SPEED * seconds)
+        pose = engine.pose(name)
+        way = sub(spot, pose.position)
+        velocity = scale(unit(way, ZERO), min(length(way) / seconds, 2 * SPEED))
+        x, y, z, w = compose(seat.xyzw, inverse(pose.xyzw))
+        spin: Vec = scale((x, y, z), math.copysign(1 / seconds, w))
+        engine.set_velocity(name, add(velocity, world.gravity, -seconds), spin)
+
+    while stops and name in world.awake:
+        load = sum(scene.pieces[other].mass for other in world.awake)
+        engine.set_mass(name, max(LEAST_MASS, scene.pieces[name].mass, load / 3), stiffening=100)
+        world.run(steer)
+        if math.dist(scene.pieces[name].pose.position, spot) > LAG:
+            break
+    if name not in world.awake:
+        return  # it was a car, and it touched something
+    piece = scene.pieces[name]
+    short = math.dist(piece.pose.position, seat.position)
+    arrived = short < CLEARANCE
+    if arrived:
+        scene.carry(name, seat)
+        piece = replace(piece, pose=seat, fixed=place.fixed or place.hole is not None)
+    else:
+        scene.notes.append(f"{name} was blocked {short:.1f} mm from its seat, and was let go there")
+        piece = replace(piece, seat=piece.pose, hole=None)
+    scene.pieces[name] = replace(piece, held=place.hold and not piece.fixed)
+    world.release(name)
+
+
+def let_go(scene: Scene, placed: str | None, held_too: bool) -> None:
+    """Open the hand, and note what carries each piece now."""
+    names = [piece.id for piece in scene.pieces.values() if piece.held] if held_too else []
+    for name in [*names, *([placed] if placed and placed not in names else [])]:
+        piece = scene.pieces[name]
+        if piece.present:
+            on_seat = piece.at(piece.seat)
+            under = gaps.carriers(on_seat, [*scene.neighbours(on_seat), *scene.ground[:1]])
+            scene.pieces[name] = replace(piece, carriers=under, held=piece.held and not held_too)
+            scene.disturbed.append(gaps.bounds(piece))
+
+
+def _lower(scene: Scene, piece: Piece, place: Place) -> Piece:
+    """Find the real seat: the lowest free spot straight above the one that the step names."""
+    lowest = _lowest(scene, piece)
+    rise = lowest.pose.position[2] - piece.pose.position[2]
+    if rise > gaps.TOUCH:
+        under = ", ".join(name.strip() for name in gaps.carriers(lowest, [*scene.present(), *scene.ground]))
+        scene.notes.append(f"{piece.id} came to lie on {under or 'a piece'}, {rise:.1f} mm above its seat")
+        lowest = replace(lowest, hole=None, fixed=place.fixed, held=place.hold)
+    lowest = replace(lowest, seat=lowest.pose)
+    return _lowest(scene, lowest.at(lowest.pose.shifted(Z, place.drop))) if place.drop else lowest
+
+
+def _lowest(scene: Scene, piece: Piece) -> Piece:
+    """A car that this piece would eliminate is not in its way."""
+    x0, y0, z0, x1, y1, _ = gaps.bounds(piece)
+    column = scene.near((x0, y0, z0, x1, y1, math.inf))
+    solid = [other for other in column if not scene.watcher.touched(other, piece)]
+    return gaps.lowest_free(piece, solid if piece.hole else [*solid, *scene.ground])
+
+
+def _own_road(scene: Scene, car: Piece, place: Place) -> str | None:
+    under = place.on or gaps.carriers(_lowest(scene, car), scene.present())
+    return next((name for name in under if scene.pieces[name].kind == "road"), None)
+
+
+def _check_room(scene: Scene, piece: Piece) -> None:
+    for other in [*scene.neighbours(piece), *scene.ground]:
+        harmless = scene.losses(piece, other) or (piece.fixed and other.fixed)
+        if not harmless and gaps.overlaps_by(piece, other, POSE_OVERLAP):
+            name = f"the {other.id.strip()}" if other in scene.ground else repr(other.id)
+            raise InputError(
+                f"pose: {piece.id!r} would lie inside {name}. A pose gives the centre of the piece, and "
+                "fits only the dimensions that it was saved with; `at` and `on` find the height for you."
+            )

@@ -1,0 +1,40 @@
+"""Whether a piece stands, slid or fell."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+
+from ..geometry import gaps
+from ..model.position import MOVED, Piece, State
+from ..model.space import degrees_between, dot
+
+TOPPLED = 5.0  # degrees from the way up that it was seated
+LEANING = 1.0  # degrees
+CARRYING = 0.7  # the cosine between a piece's up axis and a push that carries it
+
+
+def judge(piece: Piece, others: list[Piece], pieces: Mapping[str, Piece]) -> State:
+    """The state of a piece that has stirred, among `others`, which include the ground."""
+    tipped = degrees_between(piece.pose.up, piece.seat.up)
+    if piece.parked or tipped > TOPPLED:
+        return "fallen"
+    moved = math.dist(piece.pose.position, piece.seat.position)
+    if max(moved, math.radians(tipped) * piece.shape.radius) <= MOVED:
+        return "standing"
+
+    pushes = {
+        other.id: dot(gaps.push(piece, other, found), piece.pose.up)
+        for other, found in gaps.touching(piece, others, 2 * gaps.TOUCH)
+        if piece.id not in other.carriers
+    }
+    # A see-saw comes down on something new while its centre hardly moves.
+    least = -0.3 if tipped > LEANING else CARRYING
+    if any(push > least for name, push in pushes.items() if name not in piece.carriers):
+        return "fallen"
+    if moved <= MOVED:
+        return "standing"
+    kept = [name for name in piece.carriers if name in pushes]
+    if not kept or any(name in pieces and pieces[name].state == "fallen" for name in kept):
+        return "fallen"
+    return "slid"

@@ -1,0 +1,208 @@
+"""The scratch state of one step: the pieces as they lie now, and what has been seen so far."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+import numpy as np
+
+from ..geometry import gaps
+from ..model.actions import Action
+from ..model.frozen import FrozenMap
+from ..model.position import MOVED, TOUCH, Piece, Position, State
+from ..model.recording import Clip, Event, EventKind, Frame
+from ..model.space import Pose, Vec, travel
+from ..model.watcher import Loss, Watcher
+from .judging import judge
+
+STIR = 0.05  # mm; a piece that ends a step nearer than this to where it began keeps its old pose exactly
+FRAME_TRAVEL = 0.02  # mm between recorded poses
+FRAME_TIME = 0.004  # s between recorded poses
+
+
+class Scene:
+    def __init__(self, position: Position, watcher: Watcher) -> None:
+        self.box = position.box
+        self.watcher = watcher
+        self.pieces = position.pieces.copy()
+        self.ground = gaps.ground(position.box)
+        self.down = position.down
+        self.start = self.time = position.time
+        self.disturbed: list[gaps.Bounds] = []  # where something was added or taken away
+        self.notes: list[str] = []
+        self.leans: list[tuple[float, Vec]] = []
+        self._placed: Piece | None = None
+        self._origins: dict[str, Pose] = {}  # where each piece that was simulated began
+        self._tracks: dict[str, list[Frame]] = {}
+        self._stirred: dict[str, float] = {}  # when each first moved at all
+        self._onsets: dict[str, float] = {}  # when each first passed 1 mm
+        self._hits: dict[str, str] = {}  # what ran into each before it stirred
+        self._gone: dict[str, float] = {}
+        self._events: list[Event] = []
+        self._index: tuple[list[str], np.ndarray] | None = None
+
+    # Questions
+
+    def near(self, region: gaps.Bounds, within: float = 2 * TOUCH) -> list[Piece]:
+        """The pieces whose bounds come near a region, each by where it lay when the step began."""
+        if self._index is None:
+            present = [piece for piece in self.pieces.values() if piece.present]
+            table = np.array([gaps.bounds(piece) for piece in present]).reshape(-1, 6)
+            self._index = [piece.id for piece in present], table * (1, 1, 1, -1, -1, -1)
+        names, table = self._index
+        x0, y0, z0, x1, y1, z1 = region
+        limit = np.array((x1, y1, z1, -x0, -y0, -z0)) + within
+        found = [names[n] for n in np.flatnonzero((table <= limit).all(axis=1))]
+        return [self.pieces[name] for name in found if self.pieces[name].present]
+
+    def neighbours(self, piece: Piece) -> list[Piece]:
+        return [other for other in self.near(gaps.bounds(piece)) if other.id != piece.id]
+
+    def present(self) -> list[Piece]:
+        return [piece for piece in self.pieces.values() if piece.present]
+
+    def losses(self, a: Piece, b: Piece) -> list[Loss]:
+        """What the watcher would say if these two touched."""
+        return [loss for loss in (self.watcher.touched(a, b), self.watcher.touched(b, a)) if loss]
+
+    def has_stirred(self, name: str) -> bool:
+        return name in self._stirred
+
+    # Changes
+
+    def put(self, piece: Piece) -> None:
+        """Show the step's new piece."""
+        self.pieces[piece.id] = self._placed = piece
+        self._gone.pop(piece.id, None)
+        self._index = None
+        self.disturbed.append(gaps.bounds(piece))
+
+    def take(self, name: str, state: State) -> None:
+        piece = self.pieces[name]
+        if piece.present:
+            self.disturbed.append(gaps.bounds(piece))
+        self.pieces[name] = replace(piece, state=state, held=False)
+        self._gone[name] = self.time
+
+    def lose(self, loss: Loss) -> None:
+        """Carry out a watcher's order. If the piece slid or fell first, that counts too."""
+        if self.pieces[loss.piece].present:
+            self._judge(loss.piece)
+            self.take(loss.piece, "eliminated")
+            self._events.append(Event(self.time, 0, "eliminated", loss.piece, by=loss.by, reason=loss.reason))
+
+    def forget_places(self) -> None:
+        """Make `near` go by where the pieces lie now."""
+        self._index = None
+
+    def stir(self, name: str) -> None:
+        """A piece is on its way, though it has not gone far yet."""
+        self._origins.setdefault(name, self.pieces[name].pose)
+        self._stirred.setdefault(name, self.time)
+
+    def hit(self, name: str, by: str) -> None:
+        """Two pieces that were apart have met."""
+        if name not in self._stirred:
+            self._hits.setdefault(name, by)
+
+    def carry(self, name: str, pose: Pose) -> None:
+        """The hand has moved a piece."""
+        self._record(self.pieces[name], pose)
+        self.pieces[name] = self.pieces[name].at(pose)
+
+    def move(self, name: str, pose: Pose) -> None:
+        """The simulation has moved a piece."""
+        piece = self.pieces[name]
+        origin = self._origins.setdefault(name, piece.pose)
+        if name not in self._onsets:
+            distance = travel(origin, pose, piece.shape.radius)
+            if distance < STIR and name not in self._stirred:
+                return
+            self._stirred.setdefault(name, self.time)
+            if distance > MOVED:
+                self._onsets[name] = self.time
+        self.carry(name, pose)
+        for loss in self.watcher.moved(self.pieces[name], self.pieces):
+            self.lose(loss)
+
+    def _record(self, piece: Piece, pose: Pose) -> None:
+        track = self._tracks.setdefault(piece.id, [])
+        if not track:
+            track.append(Frame(max(self.start, self.time - FRAME_TIME), piece.pose))
+        last = track[-1]
+        if self.time - last.time > FRAME_TIME * 0.99 and travel(last.pose, pose, piece.shape.radius) > FRAME_TRAVEL:
+            if self.time - last.time > 3 * FRAME_TIME:  # it has been lying still
+                track.append(Frame(self.time - FRAME_TIME, last.pose))
+            track.append(Frame(self.time, pose))
+
+    # The end of the step
+
+    def finish(self, action: Action) -> tuple[Position, Clip]:
+        for name in self._stirred:
+            piece, origin = self.pieces[name], self._origins[name]
+            if piece.present and travel(origin, piece.pose, piece.shape.radius) < STIR:
+                self.pieces[name] = piece.at(origin)
+        for name in sorted(self._stirred, key=lambda name: self.pieces[name].seat.position[2]):
+            self._judge(name)  # from the bottom up, since a piece goes with what carries it
+        for name, track in self._tracks.items():
+            if track[-1].pose != self.pieces[name].pose:
+                track.append(Frame(self._gone.get(name, self.time), self.pieces[name].pose))
+        position = Position(self.box, FrozenMap(self.pieces), self.down, self.time)
+        return position, Clip(
+            action,
+            self.start,
+            self.time,
+            self._placed,
+            FrozenMap({name: tuple(track) for name, track in self._tracks.items()}),
+            FrozenMap(self._gone),
+            tuple(self.leans),
+            tuple(sorted(self._events, key=self._order)),
+            tuple(self.notes),
+        )
+
+    def _order(self, event: Event) -> tuple[float, bool, bool, float]:
+        height = self.pieces[event.piece].seat.position[2]
+        return event.time, event.kind == "eliminated", event.reason == "carried", height
+
+    def _judge(self, name: str) -> None:
+        piece = self.pieces[name]
+        if not piece.upright or name not in self._stirred:
+            return
+        state = judge(piece, [*self.present(), *self.ground], self.pieces)
+        self.pieces[name] = replace(piece, state=state)
+        if state != "standing" and (state != piece.state or name in self._onsets):
+            kind: EventKind = "fell" if state == "fallen" else "slid"
+            by, reason = self._cause(piece)
+            self._events.append(Event(self._onset(name), 0, kind, name, by=by, reason=reason))
+
+    def _onset(self, name: str) -> float:
+        """When a piece, or whatever it was taking along, first passed 1 mm: a tower's top leads its foot."""
+        group = {name}
+        for other in sorted(self._onsets, key=lambda other: self.pieces[other].seat.position[2]):
+            if group.intersection(self._leaders(self.pieces[other])):
+                group.add(other)
+        return min(self._onsets.get(member, self.time) for member in group)
+
+    def _leaders(self, piece: Piece) -> Iterable[str]:
+        """The carriers that were already on their way when a piece passed 1 mm."""
+        onset = self._onsets.get(piece.id, self.time)
+        if piece.id in self._hits:
+            return ()
+        return [n for n in piece.carriers if n in self._onsets and self._stirred[n] <= onset]
+
+    def _cause(self, piece: Piece) -> tuple[str | None, str | None]:
+        if piece.id in self._hits:
+            return self._hits[piece.id], "struck"
+        for name in piece.carriers:
+            if self._gone.get(name, self.time + 1) <= self._stirred[piece.id]:
+                return name, "support-gone"
+        for name in self._leaders(piece):
+            return name, "carried"
+        load = {piece.id}  # a blow higher up drags the pillars under it along
+        for name in sorted(self._stirred, key=lambda name: self.pieces[name].seat.position[2]):
+            if load.intersection(self.pieces[name].carriers):
+                load.add(name)
+                if name in self._hits and self._stirred[name] <= self._onsets.get(piece.id, self.time):
+                    return name, "carried"
+        return None, None

@@ -1,0 +1,71 @@
+"""One action as a pure function: the same position and action give the same result, bit for bit."""
+
+from __future__ import annotations
+
+from ..geometry import gaps
+from ..model.actions import Action, LetGo, Place, Push, Remove, Shake, Tilt, Wait
+from ..model.position import Position
+from ..model.recording import Clip
+from ..model.watcher import Watcher
+from . import hand, rest, table
+from .engine import Engine
+from .scene import Scene
+from .world import World
+
+WATCHED_WAIT = 1.0  # s of a wait that are simulated even when nothing moves
+
+
+def advance(position: Position, action: Action, watcher: Watcher, *, skipping: bool = True) -> tuple[Position, Clip]:
+    """Do the action, and run until the world is at rest.
+
+    Without `skipping`, every piece is simulated through the whole step, and rest is only ever judged by
+    time. That is far slower, and is there to check the skipping against.
+    """
+    scene = Scene(position, watcher)
+    gentle = isinstance(action, Remove | LetGo)
+    if isinstance(action, Place):
+        hand.bring(scene, position, action)
+        if not action.approach:
+            _open_hand(scene, action)
+            gentle = not action.drop
+    elif isinstance(action, Remove):
+        scene.take(action.id, "removed")
+    elif isinstance(action, LetGo):
+        hand.let_go(scene, None, held_too=True)
+
+    if not (skipping and gentle and rest.plainly_stands(scene)):
+        if not skipping or isinstance(action, Tilt | Shake | Wait):
+            scene.disturbed += [gaps.bounds(piece) for piece in scene.present() if piece.free]
+        elif isinstance(action, Push):
+            scene.disturbed.append(gaps.bounds(scene.pieces[action.id]))
+        with Engine() as engine:
+            _simulate(World(engine, scene), action, skipping)
+    return scene.finish(action)
+
+
+def _open_hand(scene: Scene, place: Place) -> None:
+    hand.let_go(scene, place.id, held_too=place.lets_go and not place.hold)
+
+
+def _simulate(world: World, action: Action, skipping: bool) -> None:
+    scene = world.scene
+    world.look()
+    if isinstance(action, Place) and action.approach:
+        if scene.pieces[action.id].present:
+            hand.carry_in(world, action)
+        _open_hand(scene, action)
+        world.look()
+    elif isinstance(action, Push) and action.id in world.awake:
+        world.flick(action.id, action.speed)
+    elif isinstance(action, Tilt):
+        table.tilt(world, action)
+    elif isinstance(action, Shake):
+        table.shake(world, action)
+    elif isinstance(action, Wait):
+        rest.run_for(world, min(action.seconds, WATCHED_WAIT) if skipping else action.seconds)
+        if not any(map(scene.has_stirred, world.awake)):
+            scene.time = scene.start + action.seconds
+            return
+    rest.settle(world)
+    if isinstance(action, Wait):
+        scene.time = max(scene.time, scene.start + action.seconds)

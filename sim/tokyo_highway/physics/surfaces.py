@@ -1,0 +1,71 @@
+"""Friction, bounce and rolling resistance: what the piece set says, as numbers for single bodies."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+
+from ..geometry.solids import solid_of
+from ..model.box import Box
+from ..model.position import BOARD, TABLE, Piece
+from ..model.space import Z, degrees_between
+from .engine import Surface
+
+SPIN_LEVER = 4.0  # times the rolling lever
+ROCKING_LEVER = 0.01  # mm; without it a road on two rims rocks for ever
+PARALLEL = 0.3  # degrees
+
+
+def pair_friction(box: Box, a: Piece, b: Piece) -> float:
+    """The true coefficient between two pieces, or a piece and the ground."""
+    if "car" in (a.kind, b.kind):
+        key = "friction.car"
+    else:
+        key = "friction.board" if a.id in (BOARD, TABLE) or b.id in (BOARD, TABLE) else "friction.wood"
+    return box[key] * a.grip * b.grip
+
+
+def ground_surface(box: Box, under_cars: bool) -> Surface:
+    wood = _wood(box)
+    return Surface(wood if under_cars else box["friction.board"] / wood, math.sqrt(box["wood.bounce"]))
+
+
+def on_a_car(piece: Piece, pieces: Mapping[str, Piece]) -> bool:
+    under = [pieces.get(name) for name in piece.carriers]
+    return piece.kind == "car" and bool(under) and all(p and p.kind == "car" for p in under)
+
+
+def surface_of(box: Box, piece: Piece, pieces: Mapping[str, Piece], neighbours: list[Piece]) -> Surface:
+    """A piece's surface, given the pieces that it carries or lies on."""
+    friction = _friction(box, piece)
+    if on_a_car(piece, pieces) and piece.upright:
+        friction = _wood(box) * piece.grip  # the product of two cars' numbers would be too low
+    bounce = math.sqrt(box["wood.bounce"])
+    # An anchor keeps a contact point where it was. That stops creep between flat faces, but a tilted road
+    # holds only because its points wander round the rims.
+    on_rims = any(degrees_between(piece.pose.up, other.pose.up) > PARALLEL for other in neighbours)
+    anchored = piece.kind == "car" or not on_rims
+    if not piece.free:
+        return Surface(friction, bounce, anchored)
+
+    # The engine multiplies a lever by the other body's friction. Divide by the greatest of them, so that
+    # no joint gets more than the lever.
+    others = [_friction(box, other) * (2 if other.kind == "pillar" else 1) for other in neighbours]
+    if not piece.upright or not neighbours or BOARD in piece.carriers:
+        others.append(ground_surface(box, piece.kind == "car").friction)
+    partner = max(*others, 0.1 * _wood(box))
+    if piece.kind == "pillar":
+        # Rolling resistance stops a pillar wobbling itself over, and lets a fallen one stop. It widens
+        # the foot by its lever, which is just what the rounded rim takes away.
+        lever = solid_of(piece.shape).parts[0].edge / partner
+        return Surface(friction, bounce, anchored, lever, SPIN_LEVER * lever)
+    rocks = on_rims and degrees_between(piece.pose.up, Z) > PARALLEL and piece.kind != "car"
+    return Surface(friction, bounce, anchored, ROCKING_LEVER / partner if rocks else 0.0)
+
+
+def _wood(box: Box) -> float:
+    return math.sqrt(max(box["friction.wood"], 1e-4))
+
+
+def _friction(box: Box, piece: Piece) -> float:
+    return piece.grip * (box["friction.car"] / _wood(box) if piece.kind == "car" else _wood(box))

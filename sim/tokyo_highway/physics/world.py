@@ -1,0 +1,284 @@
+"""The running world of one step. It holds only what the step has woken."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+
+from ..geometry import gaps
+from ..geometry.solids import Solid, solid_of
+from ..model.errors import SimulationError
+from ..model.position import BOARD, TABLE, TOUCH, Piece
+from ..model.space import GRAVITY, ZERO, Pose, Vec, cross, dot, length, scale
+from .engine import TICK, Engine, Joint, Layer, Surface
+from .scene import Scene
+from .surfaces import ground_surface, pair_friction, surface_of
+
+ITERATIONS = 120  # of the solver in a millisecond, for a structure like the city's stacks
+MOST_ITERATIONS = 3_000
+COLD_START = 12.0  # times as many iterations when pieces have just woken, and no force is known yet
+COLD_FADE = 0.008  # s
+TICK_TRAVEL = 0.25  # mm; ticks are halved until nothing moves further in one
+MOST_HALVINGS = 5
+LOOK = 4  # ticks between two readings of the poses
+BLOWN_UP = 30_000.0  # mm/s
+STRAINED = 0.7  # of a joint's friction; above it the joint is checked on every tick
+PARKING = 0.25  # s in which a piece on the table comes to a stop
+
+
+class World:
+    def __init__(self, engine: Engine, scene: Scene) -> None:
+        self.engine = engine
+        self.scene = scene
+        self.awake: dict[str, Pose] = {}  # the pieces that can move, each with its last reading
+        self.carried: str | None = None  # the one of them that the hand is moving
+        self.joints: list[Joint] = []
+        self.speed = 0.0  # of the fastest point, at the last reading
+        self.gravity = scale(scene.down, GRAVITY)
+        self._loaded: dict[str, Piece] = {}
+        self._ground: set[tuple[str, bool]] = set()
+        self._watched: list[tuple[str, str]] = []  # the pairs whose touch the watcher cares about
+        self._pairs: list[tuple[str, str]] = []  # those of them that might touch before the next look
+        self._met: set[tuple[str, str]] = set()
+        self._on_table: dict[str, float] = {}
+        self._strained = True
+        self._iterations = ITERATIONS
+        self._woken = scene.time
+        self._halvings = 0
+
+    def solid(self, piece: Piece) -> Solid:
+        return solid_of(piece.shape)
+
+    # Waking
+
+    def wake(self, regions: Iterable[gaps.Bounds], within: float = 2 * TOUCH) -> None:
+        """Load the pieces near these regions, and all that they touch in turn, up to the fixed ones."""
+        scene = self.scene
+        queue = [piece for region in regions for piece in scene.near(region, within)]
+        new: list[Piece] = []
+        while queue:
+            piece = queue.pop()
+            if piece.id not in self._loaded:
+                loaded = (other for other in self._loaded.values() if other.id in scene.pieces)
+                self._watched += [(piece.id, other.id) for other in loaded if scene.losses(piece, other)]
+                self._loaded[piece.id] = piece
+                new.append(piece)
+                queue += scene.neighbours(piece) if piece.free else []
+        if not new:
+            return
+        new.sort(key=lambda piece: (piece.pose.position[2], piece.id))  # the solver works from the ground up
+        for piece in new:
+            self._load(piece)
+        downhill = math.degrees(math.atan2(self.gravity[1], self.gravity[0]))
+        self.engine.prime([piece.id for piece in new], downhill)
+        if any(piece.free for piece in new):
+            self._iterations = _iterations([scene.pieces[name] for name in self.awake])
+            self._woken = scene.time
+
+    def _load(self, piece: Piece) -> None:
+        neighbours = self.scene.neighbours(piece)
+        for other in neighbours:
+            if other.id in piece.carriers or piece.id in other.carriers:
+                self._met |= {(piece.id, other.id), (other.id, piece.id)}
+        layer: Layer = "car" if piece.kind == "car" else "wood"
+        if piece.free:
+            self._load_ground(BOARD, piece.kind == "car")
+            self.awake[piece.id] = piece.pose
+        mass = piece.mass if piece.free else 0.0
+        self.engine.add(
+            piece.id, self.solid(piece), piece.pose, mass, self.surface(piece), layer if piece.free else "peg"
+        )
+
+    def surface(self, piece: Piece) -> Surface:
+        scene = self.scene
+        joined = [p for p in scene.neighbours(piece) if p.id in piece.carriers or piece.id in p.carriers]
+        return surface_of(scene.box, piece, scene.pieces, joined)
+
+    def _load_ground(self, name: str, under_cars: bool) -> None:
+        if (name, under_cars) not in self._ground:
+            self._ground.add((name, under_cars))
+            slab = self.scene.ground[name == TABLE]
+            self._loaded[name] = slab
+            surface = ground_surface(self.scene.box, under_cars)
+            layer: Layer = "ground-car" if under_cars else "ground-wood"
+            self.engine.add(name, solid_of(slab.shape), slab.pose, 0.0, surface, layer)
+
+    def unload(self, name: str) -> None:
+        self.engine.remove(name)
+        del self._loaded[name]
+        self.awake.pop(name, None)
+        self._watched = [pair for pair in self._watched if name not in pair]
+        self._pairs = [pair for pair in self._pairs if name not in pair]
+
+    def take_hold(self, name: str, in_hole: bool) -> None:
+        """Give a piece to the hand. A pillar on its way into a hole must pass through the flat board."""
+        self.carried = name
+        if in_hole:
+            self.engine.set_layer(name, "peg")
+        self.look()
+
+    def release(self, name: str) -> None:
+        """Load the carried piece anew: still, with its own mass, and free or fixed as the scene has it."""
+        self.carried = None
+        self.unload(name)
+        self.scene.forget_places()
+        self.scene.disturbed.append(gaps.bounds(self.scene.pieces[name]))
+
+    def flick(self, name: str, velocity: Vec) -> None:
+        self.engine.set_velocity(name, velocity, ZERO)
+        self.scene.stir(name)
+        self.look()
+
+    def friction(self, joint: Joint) -> float:
+        return pair_friction(self.scene.box, self._loaded[joint.a], self._loaded[joint.b])
+
+    # Running
+
+    @property
+    def tick_length(self) -> float:
+        return TICK / (1 << self._halvings)
+
+    def run(self, before_tick: Callable[[], None] | None = None) -> None:
+        """Advance by a few ticks, then take a reading."""
+        for _ in range(LOOK):
+            if before_tick:
+                before_tick()
+            self.tick()
+        self.look()
+
+    def tick(self, iterations: int | None = None) -> None:
+        scene = self.scene
+        if iterations is None:
+            cold = 1 + (COLD_START - 1) * math.exp((self._woken - scene.time) / COLD_FADE)
+            iterations = max(30, min(MOST_ITERATIONS, int(self._iterations * cold)) >> self._halvings)
+        self.engine.set_gravity(self.gravity)
+        self.engine.tick(self.tick_length, iterations)
+        scene.time += self.tick_length
+        if self._strained:
+            self._read_joints()
+            self._keep_within_cones()
+        touches = [pair for pair in self._pairs if self.engine.within(*pair, TOUCH)]
+        if touches:
+            self._read_poses()
+            for a, b in touches:
+                if scene.pieces[a].present and scene.pieces[b].present:
+                    for loss in scene.losses(scene.pieces[a], scene.pieces[b]):
+                        scene.lose(loss)
+            self._drop_the_gone()
+
+    def look(self) -> None:
+        """Read poses and speeds, and get ready for whatever can happen before the next look."""
+        if not self._strained:
+            self._read_joints()
+        self._read_poses()
+        self._park()
+        self._drop_the_gone()
+        self.speed = max((self.speed_of(name) for name in self.awake), default=0.0)
+        if not self.speed < BLOWN_UP:
+            raise SimulationError("the simulation blew up: a piece reached an impossible speed")
+        self._halvings = min(MOST_HALVINGS, max(0, math.ceil(math.log2(self.speed * TICK / TICK_TRAVEL + 1e-9))))
+        self._strained = self.speed > 20 or any(j.rub > STRAINED * self.friction(j) * j.load for j in self.joints)
+        self._look_ahead()
+
+    def _read_poses(self) -> None:
+        for name in list(self.awake):
+            pose = self.awake[name] = self.engine.pose(name)
+            if self.scene.pieces[name].present:
+                (self.scene.carry if name == self.carried else self.scene.move)(name, pose)
+
+    def _read_joints(self) -> None:
+        self.joints = self.engine.joints()
+        for joint in self.joints:
+            if joint.load > 0 and (joint.a, joint.b) not in self._met:
+                self._met |= {(joint.a, joint.b), (joint.b, joint.a)}
+                for struck, by in ((joint.a, joint.b), (joint.b, joint.a)):
+                    if by == self.carried or self.scene.has_stirred(by):
+                        self.scene.hit(struck, by)
+
+    def _keep_within_cones(self) -> None:
+        """Give back, in the next tick, the friction that a joint used beyond Coulomb's law.
+
+        The engine limits friction on two axes separately, which allows up to √2 times too much. It also
+        leaves the friction of a point standing when the point's load falls to zero during a solve. Both
+        make pieces slip late.
+        """
+        if self._halvings:
+            return  # at speed the axes follow the slip, and one tick's impact says nothing of the next
+        for joint in self.joints:
+            used = length(joint.friction)
+            excess = used - self.friction(joint) * joint.load
+            if excess > 1e-6 * used:
+                for name, sign in ((joint.a, -1), (joint.b, 1)):
+                    if name in self.awake:
+                        self.engine.press(name, scale(joint.friction, sign * excess / used), joint.rub_centre)
+
+    def speed_of(self, name: str) -> float:
+        linear, spin = self.engine.velocity(name)
+        shape = self._loaded[name].shape
+        if shape.kind == "pillar":  # rolling turns it fast, but only at its own radius
+            up = self.awake[name].up
+            return length(linear) + length(cross(spin, up)) * shape.radius + abs(dot(spin, up)) * shape.size[0] / 2
+        return length(linear) + length(spin) * shape.radius
+
+    def _look_ahead(self) -> None:
+        """Wake what might be hit before the next look, and list the gaps to watch until then."""
+        scene = self.scene
+        span = LOOK * self.tick_length
+        reach = 2 * TOUCH + 3 * span * (self.speed + length(self.gravity) * span)  # a lever can triple a speed
+        moving = [name for name in self.awake if scene.has_stirred(name) or name == self.carried]
+        regions = {name: gaps.bounds(scene.pieces[name]) for name in moving}
+        self.wake(regions.values(), reach)
+        for name, (x0, y0, z0, x1, y1, _) in regions.items():
+            if z0 < reach and not (scene.box.over_board((x0, y0, 0)) and scene.box.over_board((x1, y1, 0))):
+                self._load_ground(TABLE, scene.pieces[name].kind == "car")
+        self._pairs = [
+            (a, b)
+            for a, b in self._watched
+            if (a in regions or b in regions)
+            and gaps.bounds_meet(gaps.bounds(scene.pieces[a]), gaps.bounds(scene.pieces[b]), reach)
+        ]
+
+    def _park(self) -> None:
+        """Stop the pieces that lie on the table and touch no other piece, and leave them there."""
+        scene = self.scene
+        for name, pose in self.awake.items():
+            if scene.box.over_board(pose.position) or name == self.carried or not scene.pieces[name].present:
+                self._on_table.pop(name, None)
+                continue
+            touched = {j.a if j.b == name else j.b for j in self.joints if name in (j.a, j.b)}
+            if touched - {BOARD, TABLE}:
+                self._on_table.pop(name, None)
+            elif TABLE in touched or pose.position[2] < scene.ground[1].pose.position[2]:
+                self._on_table.setdefault(name, scene.time)
+            if name in self._on_table:
+                (vx, vy, vz), spin = self.engine.velocity(name)
+                drag = math.exp(-10 * LOOK * self.tick_length)
+                self.engine.set_velocity(name, (vx * drag, vy * drag, vz), scale(spin, drag))
+                if scene.time - self._on_table[name] > PARKING and (abs(vz) < 20 or vz < -5_000):
+                    scene.pieces[name] = replace(scene.pieces[name], parked=True)
+
+    def _drop_the_gone(self) -> None:
+        """Take out what was eliminated, parked or let go, and wake whatever is there or lay on it."""
+        scene = self.scene
+        for name, loaded in list(self._loaded.items()):
+            piece = scene.pieces.get(name, loaded)
+            if not piece.present or piece.held != loaded.held:
+                self.unload(name)
+        self.joints = [j for j in self.joints if j.a in self._loaded and j.b in self._loaded]
+        disturbed, scene.disturbed = scene.disturbed, []
+        self.wake(disturbed)
+
+
+def _iterations(pieces: list[Piece]) -> int:
+    """The solver converges more slowly the more a piece carries, and the more slender the whole is."""
+    hardness = 1.0
+    boxes = [(piece, gaps.bounds(piece)) for piece in pieces]
+    for piece, (x0, y0, z0, x1, y1, z1) in boxes:
+        column = (x0, y0, z1, x1, y1, math.inf)
+        above = [(p, b) for p, b in boxes if p is not piece and gaps.bounds_meet(b, column, 0.0) and b[2] > z0]
+        if above:
+            height = max(b[5] for _, b in above) - z0
+            load = sum(p.mass for p, _ in above) / piece.mass
+            hardness = max(hardness, load / 15, (height / min(piece.shape.size[:2]) / 12) ** 2)
+    return min(MOST_ITERATIONS, int(ITERATIONS * hardness))

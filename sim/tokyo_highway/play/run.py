@@ -1,0 +1,149 @@
+"""Run a scenario to its verdict."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from ..files.disk import PathLike
+from ..files.loading import Pieces, as_scenario, overridden
+from ..files.scenarios import Plan, Scenario, plan
+from ..model.actions import Action, LetGo, Move, Place
+from ..model.errors import InputError, SimulationError
+from ..model.position import Position
+from ..model.recording import Clip, Recording
+from ..model.results import Note, RunFacts, piece_results, verdict_of
+from ..model.watcher import Watcher
+from ..physics.step import advance
+from ..rules.touches import TouchedCars
+from ..views.text import describe_run
+
+Progress = Callable[[int, int], None]
+
+
+@dataclass(frozen=True)
+class RunResult(RunFacts):
+    """What came of a scenario. It has the fields of `highway run --json`, and prints as its report."""
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "title": self.title,
+            "verdict": self.verdict,
+            "pieces": {name: piece.to_dict() for name, piece in self.pieces.items()},
+            "events": [event.to_dict() for event in self.events],
+            "simulated": self.simulated,
+            "skipped": [note.to_dict() for note in self.skipped],
+            "notes": [note.to_dict() for note in self.notes],
+            "expected": self.expected,
+            "unmet": list(self.unmet),
+        }
+
+    def __str__(self) -> str:
+        return describe_run(self)
+
+
+def run(
+    scenario: Scenario | PathLike,
+    *,
+    pieces: Pieces = None,
+    set: Mapping[str, float | str] | None = None,
+    skipping: bool = True,
+    progress: Progress | None = None,
+) -> RunResult:
+    """Simulate a scenario, given as an object, a path or an example's name.
+
+    `pieces` overrides its piece set, with a `PieceSet`, a file, or keys such as `{"friction.car": 0.4}`
+    or `{"params.gap": 80}`. `set` then overrides single keys. `skipping=False` simulates every piece
+    through every step. `progress(done, total)` is called after each step.
+
+    Raises `InputError` for bad input, and `SimulationError` if there can be no verdict.
+    """
+    scenario = as_scenario(scenario)
+    planned = plan(scenario, overridden(scenario.settings, pieces, set))
+    build = _Build(scenario, planned, skipping)
+    for number, move in enumerate(planned.moves, 1):
+        try:
+            build.play(number, move)
+        except InputError as error:
+            raise move.where.error(str(error)) from None
+        except SimulationError as error:
+            failure = SimulationError(": ".join((*move.where.parts, str(error))))
+            failure.result = replace(build.result(), verdict=None, expected=None, unmet=())
+            raise failure from None
+        if progress:
+            progress(number, len(planned.moves))
+    return build.result()
+
+
+def numbered(clip: Clip, step: int, turn: int | None = None) -> Clip:
+    """The physics does not know which step of which turn it was asked for."""
+    events = tuple(replace(event, step=step, turn=turn) for event in clip.events)
+    return replace(clip, step=step, turn=turn, events=events)
+
+
+class _Build:
+    def __init__(self, scenario: Scenario, planned: Plan, skipping: bool) -> None:
+        self.title = scenario.title
+        self.planned = planned
+        self.skipping = skipping
+        self.watcher = TouchedCars() if scenario.eliminations else Watcher()
+        self.start = self.position = Position(planned.box)
+        self.clips: list[Clip] = []
+        self.skipped: list[Note] = []
+
+    def play(self, number: int, move: Move) -> None:
+        problem = self._problem(move)
+        for action in () if problem else move.actions:
+            problem = self._problem(Move(move.where, (action,)))  # a bridge's new pillar may fall first
+            if problem:
+                break
+            self._do(number, action)
+        if problem:
+            self.skipped.append(Note(number, problem))
+            last = move.actions[-1]
+            if isinstance(last, Place) and not last.hold and self._held():
+                self._do(number, LetGo())
+
+    def _do(self, number: int, action: Action) -> None:
+        self.position, clip = advance(self.position, action, self.watcher, skipping=self.skipping)
+        self.clips.append(numbered(clip, number))
+
+    def _problem(self, move: Move) -> str | None:
+        """Why the step cannot be done, if it needs a piece that is no longer there."""
+        pieces = self.position.pieces
+        again = [a.id for a in move.actions if isinstance(a, Place) and a.id in pieces]
+        for name in [*move.needs(), *(name for name in again if pieces[name].state != "removed")]:
+            if name not in pieces or pieces[name].state == "removed":
+                return f"it needs {name}, which was never placed"
+            if not pieces[name].upright:
+                return f"it needs {name}, which {'has fallen' if pieces[name].state == 'fallen' else 'is eliminated'}"
+        return None
+
+    def _held(self) -> list[str]:
+        return [piece.id for piece in self.position.pieces.values() if piece.held]
+
+    def result(self) -> RunResult:
+        recording = Recording(self.start, tuple(self.clips), self.position)
+        verdict, pieces = verdict_of(recording), piece_results(self.position)
+        notes = [Note(clip.step, note) for clip in self.clips for note in clip.notes]
+        if held := self._held():
+            message = f"the hand still holds {', '.join(held)}, so the verdict says nothing about letting go"
+            notes.append(Note(len(self.planned.moves), message))
+        planned = self.planned
+        unmet = [f"the verdict is {verdict}, not {planned.verdict}"] if planned.verdict not in (None, verdict) else []
+        for name, state in planned.states.items():
+            found = pieces[name].state if name in pieces else "never placed"
+            unmet += [f"{name} is {found}, not {state}"] if found != state else []
+        return RunResult(
+            title=self.title,
+            verdict=verdict,
+            pieces=pieces,
+            events=recording.events,
+            simulated=round(self.position.time, 6),
+            skipped=tuple(self.skipped),
+            notes=tuple(notes),
+            expected=not unmet if planned.verdict or planned.states else None,
+            unmet=tuple(unmet),
+            recording=recording,
+        )

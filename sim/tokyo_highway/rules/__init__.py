@@ -1,0 +1,1 @@
+"""What the physical facts mean. Nothing here knows an engine."""

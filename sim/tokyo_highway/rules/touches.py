@@ -1,0 +1,15 @@
+"""The one rule that a scenario knows: a touched car is out."""
+
+from __future__ import annotations
+
+from ..model.position import Piece
+from ..model.watcher import Loss, Watcher
+
+
+class TouchedCars(Watcher):
+    """Eliminates a car that touches a pillar, a block, or a road other than the one that it was put on."""
+
+    def touched(self, piece: Piece, other: Piece) -> Loss | None:
+        if piece.kind == "car" and other.kind != "car" and other.id != piece.road:
+            return Loss(piece.id, "touched", other.id)
+        return None

@@ -1,0 +1,89 @@
+"""Reports for a terminal. Plain text only, so that no id or title can be taken for markup."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from ..model.errors import printable
+from ..model.recording import Event
+from ..model.results import RunFacts
+
+MOST_ROWS = 24
+MOST_NAMES = 8
+
+
+def columns(rows: Sequence[Sequence[str]], right: Iterable[int] = ()) -> list[str]:
+    """Rows as aligned lines. `right` lists the columns of numbers."""
+    numeric = set(right)
+    cells = [[printable(cell) for cell in row] for row in rows]
+    widths = [max(len(cell) for cell in column) for column in zip(*cells, strict=True)]
+    return [
+        "  ".join(
+            cell.rjust(width) if n in numeric else cell.ljust(width)
+            for n, (cell, width) in enumerate(zip(row, widths, strict=True))
+        ).rstrip()
+        for row in cells
+    ]
+
+
+def listed(names: Sequence[str]) -> str:
+    if len(names) > MOST_NAMES:
+        return f"{', '.join(names[: MOST_NAMES - 1])} and {len(names) - MOST_NAMES + 1} more"
+    return f"{', '.join(names[:-1])} and {names[-1]}" if len(names) > 1 else "".join(names)
+
+
+def cause(event: Event) -> str:
+    """Why it happened, in a few words; empty if the piece went by itself."""
+    phrases = {
+        "touched": f"touched by {event.by}",
+        "struck": f"struck by {event.by}",
+        "carried": f"went with {event.by}",
+        "support-gone": f"{event.by} was taken from under it",
+    }
+    return phrases.get(event.reason or "", event.reason or "")
+
+
+def describe_run(result: RunFacts) -> str:
+    lines = [printable(result.title)] if result.title else []
+    counts = Counter(piece.state for piece in result.pieces.values())
+    tally = ", ".join(f"{count} {state}" for state, count in counts.most_common())
+    lines.append(f"Verdict: {result.verdict or 'none'} ({tally or 'no pieces'}; {result.simulated:.2f} s simulated)")
+    if first := _first_movement(result.events):
+        lines.append(first)
+    if result.events:
+        lines += ["", *_event_table(result)]
+    remarks = [f"Step {note.step} was skipped: {note.message}." for note in result.skipped]
+    remarks += [f"Step {note.step}: {note.message}." for note in result.notes]
+    if len(remarks) > MOST_ROWS:
+        remarks[MOST_ROWS:] = [f"... and {len(remarks) - MOST_ROWS} more; --json has them all."]
+    if result.expected is not None:
+        remarks.append("As expected." if result.expected else f"NOT as expected: {'; '.join(result.unmet)}.")
+    return "\n".join([*lines, "", *remarks] if remarks else lines)
+
+
+def _first_movement(events: Sequence[Event]) -> str:
+    movements = [event for event in events if event.kind in ("slid", "fell")]
+    if not movements:
+        return ""
+    first = movements[0]
+    same_step = [event for event in movements if event.step == first.step]
+    together = [e.piece for e in same_step if e.kind == first.kind and not e.by and e.time == first.time]
+    chain = together if first.piece in together else [first.piece]
+    leaders = len(chain)
+    for _ in same_step:
+        chain += [event.piece for event in same_step if event.by in chain and event.piece not in chain]
+    taken = f", and took {listed(chain[leaders:])} along" if chain[leaders:] else ""
+    why = f" ({cause(first)})" if first.by else ""
+    return f"First to move: {listed(chain[:leaders])} {first.kind} in step {first.step}{why}{taken}."
+
+
+def _event_table(result: RunFacts) -> list[str]:
+    shown = [e for n, e in enumerate(result.events) if n < MOST_ROWS or e.kind == "eliminated"]
+    last_moves = {event.piece: event for event in result.events if event.kind != "eliminated"}
+    rows = [("step", "time", "piece", "event", "moved", "why")]
+    for event in shown:
+        moved = f"{result.pieces[event.piece].moved:.1f} mm" if last_moves.get(event.piece) is event else ""
+        rows.append((str(event.step), f"{event.time:.3f} s", event.piece, event.kind, moved, cause(event)))
+    hidden = len(result.events) - len(shown)
+    return columns(rows, right=(0, 1, 4)) + ([f"... and {hidden} more; --json has them all."] if hidden else [])
