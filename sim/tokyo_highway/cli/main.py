@@ -55,7 +55,9 @@ def _add_piece_options(command: argparse.ArgumentParser) -> None:
 def _add_suite_options(command: argparse.ArgumentParser, what: str) -> None:
     command.add_argument("files", metavar="FILE", nargs="+", help=f"a {what}, a folder, or an example's name")
     _add_piece_options(command)
-    command.add_argument("--jobs", metavar="N", type=_positive, help="processes for a suite (default: one a core)")
+    command.add_argument(
+        "--jobs", metavar="N", type=_positive, help="processes for a suite (default: one a core)"
+    )
 
 
 def _grammar() -> tuple[_Parser, dict[str, argparse.ArgumentParser]]:
@@ -70,13 +72,17 @@ def _grammar() -> tuple[_Parser, dict[str, argparse.ArgumentParser]]:
 
     def command(name: str, summary: str) -> argparse.ArgumentParser:
         description = f"{summary[0].upper()}{summary[1:]}."
-        commands[name] = subparsers.add_parser(name, help=summary, description=description, epilog=EXIT_STATUSES)
+        commands[name] = subparsers.add_parser(
+            name, help=summary, description=description, epilog=EXIT_STATUSES
+        )
         commands[name].add_argument("--json", action="store_true", help="print one JSON document")
         return commands[name]
 
     run = command("run", "simulate a scenario to its verdict, or several against their [expect]")
     _add_suite_options(run, "scenario")
-    run.add_argument("--no-skipping", action="store_true", help="simulate every piece through every step (slow)")
+    run.add_argument(
+        "--no-skipping", action="store_true", help="simulate every piece through every step (slow)"
+    )
     command("list", "show the bundled examples")
     new = command("new", "write a commented scenario to start from")
     new.add_argument("name", metavar="NAME", help="the file to write; .toml is added if it is missing")

@@ -22,7 +22,9 @@ def main(arguments: argparse.Namespace) -> int:
     path = typed if typed.lower().endswith(".toml") else f"{typed}.toml"
     known = examples()
     if arguments.example and arguments.example not in known:
-        raise InputError(f"--from: there is no example {arguments.example!r}. {choices(arguments.example, known)}")
+        raise InputError(
+            f"--from: there is no example {arguments.example!r}. {choices(arguments.example, known)}"
+        )
     if os.path.lexists(path):
         raise InputError(f"{path}: it exists already, and was left as it is. Choose another name.")
     disk.write_bytes(path, known.get(arguments.example, TEMPLATE).read_bytes())

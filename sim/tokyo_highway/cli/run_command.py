@@ -23,13 +23,18 @@ def main(arguments: argparse.Namespace) -> int:
 
 
 def run_file(
-    arguments: argparse.Namespace, keys: dict[str, str], name: str, progress: Callable[[int, int], None] | None = None
+    arguments: argparse.Namespace,
+    keys: dict[str, str],
+    name: str,
+    progress: Callable[[int, int], None] | None = None,
 ) -> Outcome:
     scenario = as_scenario(name)
     from ..play.run import run  # only now, so that bad input is refused without loading the engine
 
     try:
-        result = run(scenario, pieces=arguments.pieces, set=keys, skipping=not arguments.no_skipping, progress=progress)
+        result = run(
+            scenario, pieces=arguments.pieces, set=keys, skipping=not arguments.no_skipping, progress=progress
+        )
     except SimulationError as error:
         document = {**error.result.to_dict(), "error": str(error)}
         return Outcome(NO_VERDICT, "", document, str(error.result), str(error))

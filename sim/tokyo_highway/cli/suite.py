@@ -80,7 +80,9 @@ def run_suite(arguments: argparse.Namespace, kind: type, noun: str, job: Callabl
         print_json({"results": results, "passed": counts[OK], "failed": len(names) - counts[OK]})
     else:
         print("\n".join(columns([(_LABELS[o.status], name, o.summary) for name, o in ordered])))
-        tally = ", ".join(f"{counts[status]} {label.lower()}" for status, label in _LABELS.items() if counts[status])
+        tally = ", ".join(
+            f"{counts[status]} {label.lower()}" for status, label in _LABELS.items() if counts[status]
+        )
         print(f"\n{len(names)} {noun}{'' if len(names) == 1 else 's'}: {tally}")
     return next((status for status in (BAD_INPUT, NO_VERDICT, FAILED) if counts[status]), OK)
 
@@ -105,7 +107,9 @@ def _expand(typed: str, kind: type, noun: str) -> list[str]:
         and _may_hold(path, kind)
     ]
     if not found:
-        raise InputError(f"{typed}: there is nothing to do: the folder holds no {noun} in a .toml or .json file.")
+        raise InputError(
+            f"{typed}: there is nothing to do: the folder holds no {noun} in a .toml or .json file."
+        )
     return found
 
 

@@ -44,7 +44,7 @@ def read_table(path: Path, where: Where) -> dict[str, Any]:
     text = _decode(read_bytes(path, limits.FILE_BYTES, where), where)
     is_json = text.lstrip().startswith("{") or (path.suffix.lower() == ".json" and bool(text.strip()))
     try:
-        found = json.loads(text, object_pairs_hook=_no_repeats) if is_json else tomli.loads(text)
+        found = _parse(text, is_json)
     except (json.JSONDecodeError, tomli.TOMLDecodeError) as error:
         lines = text.split("\n")
         line = lines[min(error.lineno, len(lines)) - 1].strip()
@@ -60,6 +60,15 @@ def read_table(path: Path, where: Where) -> dict[str, Any]:
     return found
 
 
+def _parse(text: str, is_json: bool) -> Any:
+    try:
+        return json.loads(text, object_pairs_hook=_no_repeats) if is_json else tomli.loads(text)
+    except (json.JSONDecodeError, tomli.TOMLDecodeError):
+        if "\xa0" not in text:
+            raise
+        return _parse(text.replace("\xa0", " "), is_json)  # text copied from a page has no-break spaces
+
+
 def _decode(data: bytes, where: Where) -> str:
     encoding = next((name for mark, name in _MARKS if data.startswith(mark)), "utf-8-sig")
     if encoding == "utf-8-sig" and b"\0" in data[:2]:  # UTF-16 without its mark
@@ -70,7 +79,7 @@ def _decode(data: bytes, where: Where) -> str:
         text = data.decode("cp1252", errors="replace") if encoding == "utf-8-sig" else "\0"  # Windows "ANSI"
     if "\0" in text:
         raise where.error("this is not a text file. Save it as TOML or JSON, in UTF-8.")
-    return re.sub("\r\n?", "\n", text.replace("\ufeff", "").replace("\xa0", " ")).rstrip("\x1a")
+    return re.sub("\r\n?", "\n", text.lstrip("\ufeff")).rstrip("\x1a")
 
 
 def _no_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -89,7 +98,7 @@ def _hint(line: str) -> str:
         return " Write decimals with a point: 0.5."
     if re.search(r"=\s*(True|False|TRUE|FALSE)\b", line):
         return " Write true and false in lower case."
-    if re.search(r'=\s*\[?\s*(?!true|false)([A-Za-z]|-?[\d.]+\s*[A-Za-z*/°])', line):
+    if re.search(r"=\s*\[?\s*(?!true|false)([A-Za-z]|-?[\d.]+\s*[A-Za-z*/°])", line):
         return ' Names and formulas need quotes: size = "long".'
     return ""
 

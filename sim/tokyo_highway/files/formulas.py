@@ -65,7 +65,9 @@ def evaluate(formula: str, names: Mapping[str, float], where: Where) -> float:
             raise wrong(token)
         name = token.removeprefix("params.")
         if name not in names or (name != token and "." in name):
-            raise where.error(f"{quoted(formula)} uses the unknown name {quoted(token)}. {choices(name, names)}")
+            raise where.error(
+                f"{quoted(formula)} uses the unknown name {quoted(token)}. {choices(name, names)}"
+            )
         return names[name]
 
     result = total(0)

@@ -56,7 +56,7 @@ def load(path: disk.PathLike) -> Loaded:
     version = table.pop("format", FORMAT)
     if isinstance(version, bool) or version not in (FORMAT, str(FORMAT)):
         raise where.at("format").error(
-            f"this release reads format {FORMAT}, not {values.shown(version)}. A later format needs a later release."
+            f"this release reads format {FORMAT}, not {values.shown(version)}. Upgrade for a later format."
         )
     values.table(table, where, (*_COMMON, *_SCENARIO))
     for section in ("pieces", "params", "expect", "tolerance"):
@@ -72,8 +72,10 @@ def load(path: disk.PathLike) -> Loaded:
 def as_scenario(scenario: Scenario | disk.PathLike) -> Scenario:
     found = scenario if isinstance(scenario, Loaded) else load(scenario)
     if not isinstance(found, Scenario):
-        named = "" if found is scenario else f"{scenario}: "
-        raise InputError(f"{named}there is nothing to do: this is a piece set, with no steps. Give it as --pieces.")
+        named = "" if isinstance(scenario, Loaded) else f"{scenario}: "
+        raise InputError(
+            f"{named}there is nothing to do: this is a piece set, with no steps. Give it as --pieces."
+        )
     return found
 
 
@@ -85,5 +87,7 @@ def overridden(settings: Settings, pieces: Pieces, changes: Mapping[str, Any] | 
         found = pieces if isinstance(pieces, Loaded) else load(pieces)
         if not isinstance(found, PieceSet) and not found.settings.pieces:
             raise InputError(f"{pieces}: it has no [pieces] table.")
-        settings = settings.then(found.settings if isinstance(found, PieceSet) else found.settings.pieces_only())
+        settings = settings.then(
+            found.settings if isinstance(found, PieceSet) else found.settings.pieces_only()
+        )
     return settings.changed(changes, Where(("--set",))) if changes else settings

@@ -48,7 +48,9 @@ class Settings:
         values.items(list(named), where.at("params"), limits.PARAMS, "parameters")
         for key in named:
             if not re.fullmatch(formulas.NAME, key):
-                raise where.at("params").error(f"{quoted(key)} is no name for a formula: use letters, digits and _.")
+                raise where.at("params").error(
+                    f"{quoted(key)} is no name for a formula: use letters, digits and _."
+                )
         origins = {key: where.at("pieces").at(key) for key in given}
         origins |= {key: where.at("params").at(key) for key in named}
         return cls(FrozenMap(given), FrozenMap(named), FrozenMap(origins))
@@ -89,14 +91,18 @@ class Settings:
             order = list(graphlib.TopologicalSorter(uses).static_order())
         except graphlib.CycleError as error:
             circle = error.args[1][::-1]
-            raise self.origins[circle[0]].error(f"its formula goes in a circle: {' -> '.join(circle)}.") from None
+            raise self.origins[circle[0]].error(
+                f"its formula goes in a circle: {' -> '.join(circle)}."
+            ) from None
         numbers = Numbers(known)
         for key in order:
             if key in typed:
                 known[key] = _value(key, typed[key], self.origins[key], numbers)
         for key in size:
             if key not in typed:
-                numbers.one(round(size[key], 6), self.origins[MESH].at(f"its {key[4:]}"), limits.DIMENSION, "mm")
+                numbers.one(
+                    round(size[key], 6), self.origins[MESH].at(f"its {key[4:]}"), limits.DIMENSION, "mm"
+                )
         return Box(FrozenMap({key: known[key] for key in DEFAULTS}), mesh), numbers
 
     def tables(self, path: disk.PathLike) -> dict[str, Any]:

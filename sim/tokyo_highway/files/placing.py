@@ -47,11 +47,15 @@ class Names:
             return where.error(f"{name!r} has been removed by this step.")
         if name.lower() in ("board", "table"):
             return where.error("to put a piece on the board, write at = [x, y].")
-        return where.error(f"no piece is called {name!r} by this step. {choices(name, [*self.in_use, *others])}")
+        return where.error(
+            f"no piece is called {name!r} by this step. {choices(name, [*self.in_use, *others])}"
+        )
 
     def claim(self, place: Place, where: Where) -> None:
         if place.id in self.in_use and not (self.in_use[place.id] == place.kind == "car"):
-            raise where.error(f"the id {place.id!r} is already that of a {self.in_use[place.id]}. Choose another.")
+            raise where.error(
+                f"the id {place.id!r} is already that of a {self.in_use[place.id]}. Choose another."
+            )
         self.in_use[place.id] = place.kind
         self.ever.add(place.id)
         (self.fixed.add if place.fixed or place.hole else self.fixed.discard)(place.id)
@@ -116,7 +120,9 @@ class _Placement:
         return bool(getattr(place, key)) if key in ("fixed", "hold", "drop") else key in self.step
 
     def _number(self, key: str, bounds: tuple[float, float], unit: str = "") -> float | None:
-        return self.numbers.one(self.step[key], self.where.at(key), bounds, unit) if key in self.step else None
+        return (
+            self.numbers.one(self.step[key], self.where.at(key), bounds, unit) if key in self.step else None
+        )
 
     def _several(self, key: str, parts: tuple[str, ...]) -> Any:
         if key not in self.step:
@@ -150,7 +156,9 @@ class _Placement:
         x, y, z, w = self.numbers.several(pose.get("xyzw", (0, 0, 0, 1)), where.at("xyzw"), "xyzw", (-2, 2))
         size = math.hypot(x, y, z, w)
         if abs(size - 1) > 0.02:
-            raise where.at("xyzw").error(f"a rotation is a quaternion of length 1; this has length {size:.3g}.")
+            raise where.at("xyzw").error(
+                f"a rotation is a quaternion of length 1; this has length {size:.3g}."
+            )
         size = 1.0 if abs(size - 1) < 1e-12 else size
         return Pose(centre, (x / size, y / size, z / size, w / size))
 
@@ -168,7 +176,9 @@ class _Placement:
         if not values.items(on, where, limits.SUPPORTS, "supports"):
             raise where.error("the list of supports is empty.")
         if place.at and len(on) > 1:
-            raise self.where.error("at cannot go with several supports. Shift the piece with along and across.")
+            raise self.where.error(
+                "at cannot go with several supports. Shift the piece with along and across."
+            )
         taken = {place.id, *(values.text(item, where).partition("=")[0].strip() for item in on)}
         fresh = (name for name in _suffixed(place.id) if name not in self.names.in_use and name not in taken)
         supports = tuple(self._support(item, where, fresh) for item in on)
@@ -239,8 +249,8 @@ class _Placement:
         depth = box["board.hole_depth"]
         if depth > box["board.thickness"] or depth >= place.shape.size[2]:
             raise where.error(
-                f"a hole {depth:g} mm deep needs a board at least that thick (it is {box['board.thickness']:g}) "
-                f"and a pillar that is taller (it is {place.shape.size[2]:g})."
+                f"a hole {depth:g} mm deep needs a board at least that thick "
+                f"(it is {box['board.thickness']:g}) and a taller pillar (it is {place.shape.size[2]:g})."
             )
         return replace(place, hole=hole)
 
@@ -248,7 +258,9 @@ class _Placement:
         where = self.where.at("lap")
         lap = values.table(self.step["lap"], where)
         if len(lap) != 1:
-            raise where.error("give one support and a distance, as in lap = { hub = 5 }. One end fixes the other.")
+            raise where.error(
+                "give one support and a distance, as in lap = { hub = 5 }. One end fixes the other."
+            )
         ((key, typed),) = lap.items()
         name = values.name(key, where)
         if name not in place.on:

@@ -113,7 +113,11 @@ def plan(scenario: Scenario, settings: Settings) -> Plan:
         raise where.error("there is nothing to do: no step places a piece.")
 
     expect = values.table(scenario.expect, where.at("expect"), ("verdict", "pieces"))
-    verdict = values.word(expect["verdict"], where.at("expect").at("verdict"), VERDICTS) if "verdict" in expect else None
+    verdict = (
+        values.word(expect["verdict"], where.at("expect").at("verdict"), VERDICTS)
+        if "verdict" in expect
+        else None
+    )
     states: dict[str, str] = {}
     place = where.at("expect").at("pieces")
     for key, state in values.table(expect.get("pieces", {}), place).items():
@@ -121,7 +125,9 @@ def plan(scenario: Scenario, settings: Settings) -> Plan:
         if name not in reader.names.ever:
             raise place.error(f"no step places {name!r}. {choices(name, sorted(reader.names.ever))}")
         states[name] = values.word(state, place.at(name), STATES)
-    return Plan(box, moves, verdict, states, read_tolerance(scenario.tolerance, where.at("tolerance"), numbers))
+    return Plan(
+        box, moves, verdict, states, read_tolerance(scenario.tolerance, where.at("tolerance"), numbers)
+    )
 
 
 def read_tolerance(typed: Any, where: Where, numbers: Numbers) -> dict[str, float]:

@@ -45,7 +45,9 @@ class StepReader:
                 raise where.at(verb).error(f"{name!r} is fixed, so a flick cannot move it.")
             if "speed" not in step:
                 raise where.error("a push needs speed = [vx, vy, vz], in mm/s.")
-            speed = self.numbers.several(step["speed"], where.at("speed"), ("vx", "vy", "vz"), limits.SPEED, "mm/s")
+            speed = self.numbers.several(
+                step["speed"], where.at("speed"), ("vx", "vy", "vz"), limits.SPEED, "mm/s"
+            )
             return (Push(name, speed),)
         if verb == "wait":
             return (Wait(self._spend(verb, number(verb, (0, limits.SECONDS), "s"), limits.SECONDS, where)),)
@@ -54,12 +56,18 @@ class StepReader:
             return (Tilt(number(verb, limits.TILT, "degrees"), toward),)
         seconds = number("seconds", (0, limits.SHAKE_SECONDS), "s", Shake.seconds)
         self._spend(verb, seconds, limits.SHAKE_SECONDS, where)
-        return (Shake(number(verb, limits.SHAKE, "g"), number("hz", limits.HERTZ, "Hz", Shake.hz), seconds, toward),)
+        return (
+            Shake(
+                number(verb, limits.SHAKE, "g"), number("hz", limits.HERTZ, "Hz", Shake.hz), seconds, toward
+            ),
+        )
 
     def _spend(self, verb: str, seconds: float, most: float, where: Where) -> float:
         self._seconds[verb] += seconds
         if self._seconds[verb] > most:
-            raise where.error(f"the {verb} steps add up to {self._seconds[verb]:,g} s; the limit is {most:,g} s.")
+            raise where.error(
+                f"the {verb} steps add up to {self._seconds[verb]:,g} s; the limit is {most:,g} s."
+            )
         return seconds
 
 
@@ -67,7 +75,9 @@ def verb_of(step: Any, where: Where, vocabulary: Mapping[str, tuple[str, ...]]) 
     """What a step does. Every other key in it must belong to that."""
     verbs = [key for key in values.table(step, where) if key in vocabulary]
     if len(verbs) > 1:
-        raise where.error(f"a step does one thing, but this has {' and '.join(verbs)}. Write them as two steps.")
+        raise where.error(
+            f"a step does one thing, but this has {' and '.join(verbs)}. Write them as two steps."
+        )
     if not verbs:
         options = {key for keys in vocabulary.values() for key in keys}
         stray = next((key for key in step if key not in options), None)

@@ -110,7 +110,9 @@ class Numbers:
         if not low <= found <= high:
             said = f"{quoted(value)} gives {found:g}, which" if isinstance(value, str) else quoted(value)
             hint = " Lengths are in millimetres, not metres." if unit == "mm" and 0 < found < low else ""
-            raise where.error(f"{said} is not between {low:,g} and {high:,g}{' ' + unit if unit else ''}.{hint}")
+            raise where.error(
+                f"{said} is not between {low:,g} and {high:,g}{' ' + unit if unit else ''}.{hint}"
+            )
         return found
 
     def several(
@@ -118,7 +120,9 @@ class Numbers:
     ) -> tuple[Any, ...]:
         if not isinstance(value, list | tuple) or len(value) != len(parts):
             raise where.error(f"this must be [{', '.join(parts)}], not {shown(value)}.")
-        return tuple(self.one(item, where.at(part), bounds, unit) for item, part in zip(value, parts, strict=True))
+        return tuple(
+            self.one(item, where.at(part), bounds, unit) for item, part in zip(value, parts, strict=True)
+        )
 
 
 def without_unit(value: str, unit: str) -> str:

@@ -47,7 +47,8 @@ class Step(TypedDict, total=False):
     speed: Sequence[Number]
 
 
-_PLACING = tuple("on at along across rotate lap against pose fixed approach mass grip drop hold".split())
+_SEATING = ("on", "at", "along", "across", "rotate", "lap", "against", "pose")
+_PLACING = (*_SEATING, "fixed", "approach", "mass", "grip", "drop", "hold")
 
 # The key that says what a step does, and the keys that may go with it.
 SCENARIO_STEPS: Mapping[str, tuple[str, ...]] = {

@@ -138,7 +138,9 @@ def lowest_free(piece: Piece, others: list[Piece]) -> Piece:
 
 def carriers(piece: Piece, others: Iterable[Piece]) -> tuple[str, ...]:
     """Those of `others` that touch the piece from below."""
-    return tuple(other.id for other, found in touching(piece, others) if dot(push(piece, other, found), Z) > 0.3)
+    return tuple(
+        other.id for other, found in touching(piece, others) if dot(push(piece, other, found), Z) > 0.3
+    )
 
 
 def push(piece: Piece, other: Piece, found: Gap) -> Vec:

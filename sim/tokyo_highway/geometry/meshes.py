@@ -87,14 +87,9 @@ def read_car(car: CarMesh) -> trimesh.Trimesh:
     if not 4 <= len(mesh.faces) <= limits.MESH_FACES:
         raise InputError(f"it has {len(mesh.faces)} triangles; a solid has 4 to {limits.MESH_FACES:,}")
     mesh.update_faces(mesh.nondegenerate_faces())
-    solid = to_manifold(mesh)
-    if solid.is_empty():
-        solid = to_manifold(raw)  # joining seams also joins shells that share an edge
-    if solid.is_empty():
+    solid = _closed(mesh) or _closed(raw)  # joining seams also joins shells that share an edge
+    if solid is None:
         raise InputError("it is not a closed solid. Repair its holes and flipped faces, and export it again")
-    if solid.volume() < 0:
-        mesh.invert()
-        solid = to_manifold(mesh)
     shells = solid.decompose()
     if all(shell.volume() > 0 for shell in shells):  # a negative shell is a hollow, and stays one
         solid = manifold3d.Manifold.batch_boolean(shells, manifold3d.OpType.Add)
@@ -103,6 +98,17 @@ def read_car(car: CarMesh) -> trimesh.Trimesh:
     mesh = from_manifold(solid)
     mesh.apply_translation(-mesh.bounds.mean(axis=0))
     return mesh
+
+
+def _closed(mesh: trimesh.Trimesh) -> manifold3d.Manifold | None:
+    """The solid that a mesh encloses, whichever way its faces point."""
+    if mesh.is_watertight and not mesh.is_volume:
+        mesh.fix_normals(multibody=False)
+    try:
+        solid = to_manifold(mesh)
+    except Exception:  # manifold3d 4 raises where version 3 gives an empty solid
+        return None
+    return None if solid.is_empty() else solid
 
 
 def _as_utf8(car: CarMesh) -> bytes:

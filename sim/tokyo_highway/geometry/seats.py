@@ -11,9 +11,25 @@ from scipy.optimize import brentq
 from ..model.actions import Place
 from ..model.errors import InputError
 from ..model.position import Piece, Position
-from ..model.space import Pose, Quat, Vec, X, Y, Z, add, compose, cross, degrees_between, dot, heading
+from ..model.space import (
+    Pose,
+    Quat,
+    Vec,
+    X,
+    Y,
+    Z,
+    add,
+    compose,
+    cross,
+    degrees_between,
+    dot,
+    heading,
+    scale,
+    sub,
+    turn,
+    unit,
+)
 from ..model.space import rotate as rotated
-from ..model.space import scale, sub, turn, unit
 from . import gaps
 from .solids import solid_of
 
@@ -162,6 +178,6 @@ def _slide_to(piece: Piece, target: Piece, axis: Vec) -> float:
     if not spans:
         raise InputError(
             f"against: sliding {piece.id!r} along its seat never brings it to {target.id!r}, "
-            f"which is now {gaps.gap(piece, target).size:.1f} mm away. Check its height, `across` and `rotate`."
+            f"which is now {gaps.gap(piece, target).size:.1f} mm away. Check its height and `across`."
         )
     return min(min(enter for enter, _ in spans), max(leave for _, leave in spans), key=abs)

@@ -55,6 +55,7 @@ def choices(word: object, valid: Iterable[str]) -> str:
     if not words:
         return "There is none at this point."
     by_lower = {w.lower(): w for w in words}
+    by_lower |= {w.lower().rpartition(".")[2]: w for w in words if w.lower().endswith(f".{word}".lower())}
     near = difflib.get_close_matches(str(word)[:100].lower(), by_lower, n=1, cutoff=0.5)
     hint = f"Did you mean {by_lower[near[0]]!r}? " if near else ""
     return f"{hint}Valid: {', '.join(words[:30])}{', ...' if len(words) > 30 else ''}."

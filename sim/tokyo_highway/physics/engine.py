@@ -190,21 +190,24 @@ class Engine:
         bodies = [self._bodies[name] for name in names]
         bodies = [body for body in bodies if any(part.form != "box" for part in body.solid.parts)]
         poses = [pybullet.getBasePositionAndOrientation(body.number, **self._id) for body in bodies]
+        speeds = [pybullet.getBaseVelocity(body.number, **self._id) for body in bodies]
         for quarter in range(4 if bodies else 0):
             axis = heading(first + 90 * (quarter + 1))
             for n, (body, (position, xyzw)) in enumerate(zip(bodies, poses, strict=True)):
                 leaned = compose(turn(axis, 1e-6 * (1 + n % 3)), xyzw)  # unequal, for pillars on pillars
                 pybullet.resetBasePositionAndOrientation(body.number, position, leaned, **self._id)
             pybullet.performCollisionDetection(**self._id)
-        for body, (position, xyzw) in zip(bodies, poses, strict=True):
-            pybullet.resetBasePositionAndOrientation(body.number, position, xyzw, **self._id)
+        for body, pose, speed in zip(bodies, poses, speeds, strict=True):
+            pybullet.resetBasePositionAndOrientation(body.number, *pose, **self._id)
+            pybullet.resetBaseVelocity(body.number, *speed, **self._id)
 
     def set_gravity(self, gravity: Vec) -> None:
         pybullet.setGravity(*scale(gravity, CM), **self._id)
 
-    def tick(self, seconds: float, iterations: int) -> None:
+    def tick(self, seconds: float, iterations: int, warm: bool) -> None:
+        """Advance once. A warm tick starts from the forces of the last one."""
         last = self._pace[0] or seconds
-        pace = (seconds, iterations, WARM_START * seconds / last)  # what is remembered is an impulse
+        pace = (seconds, iterations, warm * WARM_START * seconds / last)  # what is remembered is an impulse
         if pace != self._pace:
             self._pace = pace
             pybullet.setPhysicsEngineParameter(

@@ -9,8 +9,8 @@ from ..geometry import gaps
 from ..geometry.seats import seated
 from ..model.actions import Place
 from ..model.errors import InputError
-from ..model.position import Piece, Position
-from ..model.space import ZERO, Vec, Z, add, compose, inverse, length, scale, sub, unit
+from ..model.position import TOUCH, Piece, Position
+from ..model.space import GRAVITY, ZERO, Vec, Z, add, compose, inverse, length, scale, sub, unit
 from .scene import Scene
 from .world import World
 
@@ -91,6 +91,13 @@ def carry_in(world: World, place: Place) -> None:
     world.release(name)
 
 
+def watch_drop(world: World, name: str, height: float) -> None:
+    """Run through a dropped piece's flight and first bounces, so that it lands on its face, not one point."""
+    until = world.scene.time + 2 * math.sqrt(2 * height / GRAVITY)
+    while name in world.awake and world.scene.time < until:
+        world.run(lambda: world.engine.prime([name] if name in world.awake else [], 0))
+
+
 def let_go(scene: Scene, placed: str | None, held_too: bool) -> None:
     """Open the hand, and note what carries each piece now."""
     names = [piece.id for piece in scene.pieces.values() if piece.held] if held_too else []
@@ -107,7 +114,7 @@ def _lower(scene: Scene, piece: Piece, place: Place) -> Piece:
     """Find the real seat: the lowest free spot straight above the one that the step names."""
     lowest = _lowest(scene, piece)
     rise = lowest.pose.position[2] - piece.pose.position[2]
-    if rise > gaps.TOUCH:
+    if rise > TOUCH:
         under = ", ".join(name.strip() for name in gaps.carriers(lowest, [*scene.present(), *scene.ground]))
         scene.notes.append(f"{piece.id} came to lie on {under or 'a piece'}, {rise:.1f} mm above its seat")
         lowest = replace(lowest, hole=None, fixed=place.fixed, held=place.hold)

@@ -6,12 +6,17 @@ import math
 from collections.abc import Mapping
 
 from ..geometry import gaps
-from ..model.position import MOVED, Piece, State
+from ..model.position import MOVED, TOUCH, Piece, State
 from ..model.space import degrees_between, dot
 
 TOPPLED = 5.0  # degrees from the way up that it was seated
 LEANING = 1.0  # degrees
 CARRYING = 0.7  # the cosine between a piece's up axis and a push that carries it
+
+
+def is_debris(piece: Piece) -> bool:
+    """Whether a piece is past saving, which can be told before it is at rest."""
+    return piece.state == "fallen" or degrees_between(piece.pose.up, piece.seat.up) > TOPPLED
 
 
 def judge(piece: Piece, others: list[Piece], pieces: Mapping[str, Piece]) -> State:
@@ -25,7 +30,7 @@ def judge(piece: Piece, others: list[Piece], pieces: Mapping[str, Piece]) -> Sta
 
     pushes = {
         other.id: dot(gaps.push(piece, other, found), piece.pose.up)
-        for other, found in gaps.touching(piece, others, 2 * gaps.TOUCH)
+        for other, found in gaps.touching(piece, others, 2 * TOUCH)
         if piece.id not in other.carriers
     }
     # A see-saw comes down on something new while its centre hardly moves.

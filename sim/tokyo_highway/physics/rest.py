@@ -9,17 +9,24 @@ from dataclasses import replace
 from ..geometry.solids import Solid, box_part, solid_of
 from ..model.errors import SimulationError
 from ..model.position import Piece
-from ..model.space import GRAVITY, ZERO, Vec, add, cross, dot, heading, scale, travel, unit
+from ..model.space import GRAVITY, ZERO, Pose, Vec, add, cross, dot, heading, length, scale, sub, travel, unit
 from .engine import Engine, Joint, Surface
 from .scene import Scene
+from .surfaces import lies_flat
 from .world import World
 
 # By time: no point of any piece leaves a band of this many mm for this many seconds. The second band is
 # for contacts that chatter, and allows no faster creep than the first.
-STILL = ((0.02, 0.25), (0.15, 2.0))
+# In that second band a piece that has already toppled may creep further, as heaps of round pillars do.
+STILL = ((0.02, 0.02, 0.25), (0.15, 5.0, 2.0))  # mm, mm for debris, s
 LONGEST = 20.0  # s
 WOBBLE = math.radians(0.15)  # the table leans by this much, two ways in turn, before the watch begins
 WOBBLE_TIME = 0.05  # s each way
+ROCKING_TIME = 0.6  # s before rocking is damped; its widest swings come first
+ROCKING_SPEED = 30.0  # mm/s
+LAP = 1.5  # s between two checks for coasting and creep
+CREEPING = 3.0  # mm/s; a motion that stays this slow may be the solver's
+COASTING = (0.15, 200.0)  # mm in a lap
 
 # By forces.
 BRIEF_TICKS = 4
@@ -40,11 +47,23 @@ def settle(world: World) -> None:
     world.gravity = gravity
     began = scene.time
     marks = [(began, dict(world.awake)) for _ in STILL]
+    lap, lap_poses = began, dict(world.awake)
+    calm = _Calmer(world)
     while world.awake:
         world.run()
-        for n, ((band, seconds), (since, poses)) in enumerate(zip(STILL, marks, strict=True)):
+        if scene.time - began > ROCKING_TIME:
+            calm()
+        if scene.time - lap >= LAP:
+            standing = {name: pose for name, pose in world.awake.items() if name not in world.debris}
+            coasting = _coasting(lap_poses, standing)
+            world.gravity = add(gravity, coasting, GRAVITY * WOBBLE)
+            if any(coasting) and world.speed < CREEPING:
+                world.effort.insist()
+            lap, lap_poses = scene.time, dict(world.awake)
+        for n, ((band, debris_band, seconds), (since, poses)) in enumerate(zip(STILL, marks, strict=True)):
             if poses.keys() != world.awake.keys() or any(
-                travel(poses[name], pose, scene.pieces[name].shape.radius) > band
+                travel(poses[name], pose, scene.pieces[name].shape.radius)
+                > (debris_band if name in world.debris else band)
                 for name, pose in world.awake.items()
             ):
                 marks[n] = (scene.time, dict(world.awake))
@@ -53,6 +72,39 @@ def settle(world: World) -> None:
         if scene.time - began > LONGEST:
             restless = max(world.awake, key=world.speed_of)
             raise SimulationError(f"it never came to rest: {restless!r} was still moving after {LONGEST:g} s")
+
+
+class _Calmer:
+    """Damps a gentle rocking, which wood would absorb and rigid bodies keep up for minutes.
+
+    It slows the pieces only just after their speed has peaked, which a slide or a topple never does.
+    """
+
+    def __init__(self, world: World) -> None:
+        self.world = world
+        self.peak = 0.0
+        self.last = 0.0
+
+    def __call__(self) -> None:
+        world = self.world
+        self.peak = max(self.peak, world.speed)
+        if world.speed < 0.85 * self.peak and world.scene.time - self.last > 0.05:
+            if self.peak < ROCKING_SPEED:
+                for name in world.awake:
+                    linear, spin = world.engine.velocity(name)
+                    world.engine.set_velocity(name, scale(linear, 0.3), scale(spin, 0.3))
+            self.peak, self.last = 0.0, world.scene.time
+
+
+def _coasting(before: dict[str, Pose], now: dict[str, Pose]) -> Vec:
+    """The direction of a slow, steady slide, or zero.
+
+    With its friction exactly at the limit, a piece would coast for minutes. Leaning the table after it
+    by the wobble's angle gets it to where it was going.
+    """
+    ways = (sub(pose.position, before[name].position) for name, pose in now.items() if name in before)
+    way = max(ways, key=length, default=ZERO)
+    return unit((way[0], way[1], 0.0), ZERO) if COASTING[0] < length(way) < COASTING[1] else ZERO
 
 
 def run_for(world: World, seconds: float) -> None:
@@ -73,10 +125,10 @@ def plainly_stands(scene: Scene) -> bool:
         world.wake(scene.disturbed)
         if not world.awake:
             return True
-        if all(_lies_flat(scene.pieces[name], scene) for name in world.awake):
+        if all(scene.pieces[n].upright and lies_flat(scene.pieces[n], scene.pieces) for n in world.awake):
             for _ in range(BRIEF_ROUNDS):
                 for _ in range(BRIEF_TICKS):
-                    world.brief_tick(BRIEF_ITERATIONS)
+                    world.integrate(BRIEF_ITERATIONS)
                 speed = max(map(world.speed_of, world.awake))
                 if speed > 3 * SLOW:
                     break
@@ -103,17 +155,6 @@ class _SquaredWorld(World):
 
     def surface(self, piece: Piece) -> Surface:
         return replace(super().surface(piece), anchored=False, rolling=0.0, spinning=0.0)
-
-    def brief_tick(self, iterations: int) -> None:
-        self.engine.set_gravity(self.gravity)
-        self.engine.tick(self.tick_length, iterations)
-        self.scene.time += self.tick_length
-
-
-def _lies_flat(piece: Piece, scene: Scene) -> bool:
-    up = piece.pose.up
-    tops = [scene.pieces[name].pose.up if name in scene.pieces else (0.0, 0.0, 1.0) for name in piece.carriers]
-    return piece.upright and bool(tops) and all(dot(up, top) > 1 - 1e-6 for top in tops)
 
 
 def _has_reserve(world: World, joints: list[Joint], unbalanced: float) -> bool:
@@ -146,7 +187,9 @@ def _footing(points: list[tuple[Vec, float]], up: Vec) -> float:
     u = unit(cross(up, (0.0, 1.0, 0.0)))
     v = cross(up, u)
     flat = [(dot(point, u), dot(point, v)) for point, _ in points]
-    cx, cy = (sum(p[axis] * force for p, (_, force) in zip(flat, points, strict=True)) / load for axis in (0, 1))
+    cx, cy = (
+        sum(p[axis] * force for p, (_, force) in zip(flat, points, strict=True)) / load for axis in (0, 1)
+    )
     outline = _outline(sorted({(round(x - cx, 4), round(y - cy, 4)) for x, y in flat}))
     if len(outline) < 4:
         return 0.0

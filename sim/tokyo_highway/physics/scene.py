@@ -19,6 +19,7 @@ from .judging import judge
 STIR = 0.05  # mm; a piece that ends a step nearer than this to where it began keeps its old pose exactly
 FRAME_TRAVEL = 0.02  # mm between recorded poses
 FRAME_TIME = 0.004  # s between recorded poses
+_OUTWARD = (1, 1, 1, -1, -1, -1)  # with these signs, bounds meet where one comparison holds for all six
 
 
 class Scene:
@@ -49,11 +50,11 @@ class Scene:
         if self._index is None:
             present = [piece for piece in self.pieces.values() if piece.present]
             table = np.array([gaps.bounds(piece) for piece in present]).reshape(-1, 6)
-            self._index = [piece.id for piece in present], table * (1, 1, 1, -1, -1, -1)
+            self._index = [piece.id for piece in present], table * _OUTWARD
         names, table = self._index
         x0, y0, z0, x1, y1, z1 = region
         limit = np.array((x1, y1, z1, -x0, -y0, -z0)) + within
-        found = [names[n] for n in np.flatnonzero((table <= limit).all(axis=1))]
+        found = dict.fromkeys(names[n] for n in np.flatnonzero((table <= limit).all(axis=1)))
         return [self.pieces[name] for name in found if self.pieces[name].present]
 
     def neighbours(self, piece: Piece) -> list[Piece]:
@@ -75,7 +76,9 @@ class Scene:
         """Show the step's new piece."""
         self.pieces[piece.id] = self._placed = piece
         self._gone.pop(piece.id, None)
-        self._index = None
+        if self._index:  # a car that was moved is then listed twice, which does no harm
+            names, table = self._index
+            self._index = [*names, piece.id], np.vstack([table, np.multiply(gaps.bounds(piece), _OUTWARD)])
         self.disturbed.append(gaps.bounds(piece))
 
     def take(self, name: str, state: State) -> None:
@@ -131,7 +134,10 @@ class Scene:
         if not track:
             track.append(Frame(max(self.start, self.time - FRAME_TIME), piece.pose))
         last = track[-1]
-        if self.time - last.time > FRAME_TIME * 0.99 and travel(last.pose, pose, piece.shape.radius) > FRAME_TRAVEL:
+        if (
+            self.time - last.time > FRAME_TIME * 0.99
+            and travel(last.pose, pose, piece.shape.radius) > FRAME_TRAVEL
+        ):
             if self.time - last.time > 3 * FRAME_TIME:  # it has been lying still
                 track.append(Frame(self.time - FRAME_TIME, last.pose))
             track.append(Frame(self.time, pose))

@@ -15,7 +15,9 @@ from .world import World
 WATCHED_WAIT = 1.0  # s of a wait that are simulated even when nothing moves
 
 
-def advance(position: Position, action: Action, watcher: Watcher, *, skipping: bool = True) -> tuple[Position, Clip]:
+def advance(
+    position: Position, action: Action, watcher: Watcher, *, skipping: bool = True
+) -> tuple[Position, Clip]:
     """Do the action, and run until the world is at rest.
 
     Without `skipping`, every piece is simulated through the whole step, and rest is only ever judged by
@@ -55,6 +57,8 @@ def _simulate(world: World, action: Action, skipping: bool) -> None:
             hand.carry_in(world, action)
         _open_hand(scene, action)
         world.look()
+    elif isinstance(action, Place) and action.drop:
+        hand.watch_drop(world, action.id, action.drop)
     elif isinstance(action, Push) and action.id in world.awake:
         world.flick(action.id, action.speed)
     elif isinstance(action, Tilt):

@@ -11,7 +11,8 @@ from ..model.position import BOARD, TABLE, Piece
 from ..model.space import Z, degrees_between
 from .engine import Surface
 
-SPIN_LEVER = 4.0  # times the rolling lever
+ROLLING_LEVER = 1.2  # times the radius to which a pillar's rim is rounded
+SPIN_LEVER = 8.0  # times the rolling lever
 ROCKING_LEVER = 0.01  # mm; without it a road on two rims rocks for ever
 PARALLEL = 0.3  # degrees
 
@@ -28,6 +29,12 @@ def pair_friction(box: Box, a: Piece, b: Piece) -> float:
 def ground_surface(box: Box, under_cars: bool) -> Surface:
     wood = _wood(box)
     return Surface(wood if under_cars else box["friction.board"] / wood, math.sqrt(box["wood.bounce"]))
+
+
+def lies_flat(piece: Piece, pieces: Mapping[str, Piece]) -> bool:
+    """Whether a piece is parallel to all that carries it, and so rests on faces and not on rims."""
+    tops = [pieces[name].pose.up if name in pieces else Z for name in piece.carriers]
+    return bool(tops) and all(degrees_between(piece.pose.up, top) < PARALLEL for top in tops)
 
 
 def on_a_car(piece: Piece, pieces: Mapping[str, Piece]) -> bool:
@@ -56,10 +63,10 @@ def surface_of(box: Box, piece: Piece, pieces: Mapping[str, Piece], neighbours: 
     partner = max(*others, 0.1 * _wood(box))
     if piece.kind == "pillar":
         # Rolling resistance stops a pillar wobbling itself over, and lets a fallen one stop. It widens
-        # the foot by its lever, which is just what the rounded rim takes away.
-        lever = solid_of(piece.shape).parts[0].edge / partner
+        # the foot by its lever, which is about what the rounded rim takes away.
+        lever = ROLLING_LEVER * solid_of(piece.shape).parts[0].edge / partner
         return Surface(friction, bounce, anchored, lever, SPIN_LEVER * lever)
-    rocks = on_rims and degrees_between(piece.pose.up, Z) > PARALLEL and piece.kind != "car"
+    rocks = piece.kind != "car" and piece.upright and not lies_flat(piece, pieces)
     return Surface(friction, bounce, anchored, ROCKING_LEVER / partner if rocks else 0.0)
 
 

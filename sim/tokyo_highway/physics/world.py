@@ -11,19 +11,18 @@ from ..geometry.solids import Solid, solid_of
 from ..model.errors import SimulationError
 from ..model.position import BOARD, TABLE, TOUCH, Piece
 from ..model.space import GRAVITY, ZERO, Pose, Vec, cross, dot, length, scale
+from .effort import Effort
 from .engine import TICK, Engine, Joint, Layer, Surface
+from .judging import is_debris
 from .scene import Scene
 from .surfaces import ground_surface, pair_friction, surface_of
 
-ITERATIONS = 120  # of the solver in a millisecond, for a structure like the city's stacks
-MOST_ITERATIONS = 3_000
-COLD_START = 12.0  # times as many iterations when pieces have just woken, and no force is known yet
-COLD_FADE = 0.008  # s
 TICK_TRAVEL = 0.25  # mm; ticks are halved until nothing moves further in one
 MOST_HALVINGS = 5
 LOOK = 4  # ticks between two readings of the poses
 BLOWN_UP = 30_000.0  # mm/s
 STRAINED = 0.7  # of a joint's friction; above it the joint is checked on every tick
+IMPACT = 4.0  # times the weight of all that is awake, on one joint
 PARKING = 0.25  # s in which a piece on the table comes to a stop
 
 
@@ -33,6 +32,7 @@ class World:
         self.scene = scene
         self.awake: dict[str, Pose] = {}  # the pieces that can move, each with its last reading
         self.carried: str | None = None  # the one of them that the hand is moving
+        self.debris: set[str] = set()  # those of them that have toppled
         self.joints: list[Joint] = []
         self.speed = 0.0  # of the fastest point, at the last reading
         self.gravity = scale(scene.down, GRAVITY)
@@ -43,8 +43,9 @@ class World:
         self._met: set[tuple[str, str]] = set()
         self._on_table: dict[str, float] = {}
         self._strained = True
-        self._iterations = ITERATIONS
-        self._woken = scene.time
+        self._impact = False
+        self._weight = 0.0  # of all that has woken
+        self.effort = Effort()
         self._halvings = 0
 
     def solid(self, piece: Piece) -> Solid:
@@ -73,8 +74,13 @@ class World:
         downhill = math.degrees(math.atan2(self.gravity[1], self.gravity[0]))
         self.engine.prime([piece.id for piece in new], downhill)
         if any(piece.free for piece in new):
-            self._iterations = _iterations([scene.pieces[name] for name in self.awake])
-            self._woken = scene.time
+            self.effort.woke(scene.time)
+            self.debris |= {piece.id for piece in new if piece.free and is_debris(piece)}
+            self._assess()
+
+    def _assess(self) -> None:
+        pieces = self.scene.pieces
+        self.effort.assess([pieces[name] for name in self.awake if name not in self.debris], pieces)
 
     def _load(self, piece: Piece) -> None:
         neighbours = self.scene.neighbours(piece)
@@ -85,6 +91,7 @@ class World:
         if piece.free:
             self._load_ground(BOARD, piece.kind == "car")
             self.awake[piece.id] = piece.pose
+            self._weight += piece.mass * GRAVITY
         mass = piece.mass if piece.free else 0.0
         self.engine.add(
             piece.id, self.solid(piece), piece.pose, mass, self.surface(piece), layer if piece.free else "peg"
@@ -144,20 +151,24 @@ class World:
         for _ in range(LOOK):
             if before_tick:
                 before_tick()
-            self.tick()
+            self._tick()
         self.look()
 
-    def tick(self, iterations: int | None = None) -> None:
-        scene = self.scene
-        if iterations is None:
-            cold = 1 + (COLD_START - 1) * math.exp((self._woken - scene.time) / COLD_FADE)
-            iterations = max(30, min(MOST_ITERATIONS, int(self._iterations * cold)) >> self._halvings)
+    def integrate(self, iterations: int) -> None:
         self.engine.set_gravity(self.gravity)
-        self.engine.tick(self.tick_length, iterations)
-        scene.time += self.tick_length
+        self.engine.tick(self.tick_length, iterations, warm=not self._impact)
+        self.scene.time += self.tick_length
+
+    def _tick(self) -> None:
+        scene = self.scene
+        self.integrate(self.effort.iterations(scene.time, self._halvings))
+        self._impact = False
         if self._strained:
             self._read_joints()
-            self._keep_within_cones()
+            # Starting the next tick from an impact's forces would leave friction behind, as a sideways kick.
+            self._impact = any(joint.load > IMPACT * self._weight for joint in self.joints)
+            if not self._impact:
+                self._keep_within_cones()
         touches = [pair for pair in self._pairs if self.engine.within(*pair, TOUCH)]
         if touches:
             self._read_poses()
@@ -172,13 +183,22 @@ class World:
         if not self._strained:
             self._read_joints()
         self._read_poses()
+        pieces = self.scene.pieces
+        stirred = (name for name in self.awake if name not in self.debris and self.scene.has_stirred(name))
+        if toppled := {name for name in stirred if is_debris(pieces[name])}:
+            self.debris |= toppled
+            self._assess()
         self._park()
         self._drop_the_gone()
         self.speed = max((self.speed_of(name) for name in self.awake), default=0.0)
         if not self.speed < BLOWN_UP:
             raise SimulationError("the simulation blew up: a piece reached an impossible speed")
-        self._halvings = min(MOST_HALVINGS, max(0, math.ceil(math.log2(self.speed * TICK / TICK_TRAVEL + 1e-9))))
-        self._strained = self.speed > 20 or any(j.rub > STRAINED * self.friction(j) * j.load for j in self.joints)
+        self._halvings = min(
+            MOST_HALVINGS, max(0, math.ceil(math.log2(self.speed * TICK / TICK_TRAVEL + 1e-9)))
+        )
+        self._strained = self.speed > 20 or any(
+            j.rub > STRAINED * self.friction(j) * j.load for j in self.joints
+        )
         self._look_ahead()
 
     def _read_poses(self) -> None:
@@ -201,14 +221,14 @@ class World:
 
         The engine limits friction on two axes separately, which allows up to √2 times too much. It also
         leaves the friction of a point standing when the point's load falls to zero during a solve. Both
-        make pieces slip late.
+        make pieces slip late. Debris is left alone: in a jammed heap this would keep it creeping.
         """
         if self._halvings:
             return  # at speed the axes follow the slip, and one tick's impact says nothing of the next
         for joint in self.joints:
             used = length(joint.friction)
             excess = used - self.friction(joint) * joint.load
-            if excess > 1e-6 * used:
+            if excess > 1e-6 * used and joint.a not in self.debris and joint.b not in self.debris:
                 for name, sign in ((joint.a, -1), (joint.b, 1)):
                     if name in self.awake:
                         self.engine.press(name, scale(joint.friction, sign * excess / used), joint.rub_centre)
@@ -218,14 +238,20 @@ class World:
         shape = self._loaded[name].shape
         if shape.kind == "pillar":  # rolling turns it fast, but only at its own radius
             up = self.awake[name].up
-            return length(linear) + length(cross(spin, up)) * shape.radius + abs(dot(spin, up)) * shape.size[0] / 2
+            return (
+                length(linear)
+                + length(cross(spin, up)) * shape.radius
+                + abs(dot(spin, up)) * shape.size[0] / 2
+            )
         return length(linear) + length(spin) * shape.radius
 
     def _look_ahead(self) -> None:
         """Wake what might be hit before the next look, and list the gaps to watch until then."""
         scene = self.scene
         span = LOOK * self.tick_length
-        reach = 2 * TOUCH + 3 * span * (self.speed + length(self.gravity) * span)  # a lever can triple a speed
+        reach = 2 * TOUCH + 3 * span * (
+            self.speed + length(self.gravity) * span
+        )  # a lever can triple a speed
         moving = [name for name in self.awake if scene.has_stirred(name) or name == self.carried]
         regions = {name: gaps.bounds(scene.pieces[name]) for name in moving}
         self.wake(regions.values(), reach)
@@ -268,17 +294,3 @@ class World:
         self.joints = [j for j in self.joints if j.a in self._loaded and j.b in self._loaded]
         disturbed, scene.disturbed = scene.disturbed, []
         self.wake(disturbed)
-
-
-def _iterations(pieces: list[Piece]) -> int:
-    """The solver converges more slowly the more a piece carries, and the more slender the whole is."""
-    hardness = 1.0
-    boxes = [(piece, gaps.bounds(piece)) for piece in pieces]
-    for piece, (x0, y0, z0, x1, y1, z1) in boxes:
-        column = (x0, y0, z1, x1, y1, math.inf)
-        above = [(p, b) for p, b in boxes if p is not piece and gaps.bounds_meet(b, column, 0.0) and b[2] > z0]
-        if above:
-            height = max(b[5] for _, b in above) - z0
-            load = sum(p.mass for p, _ in above) / piece.mass
-            hardness = max(hardness, load / 15, (height / min(piece.shape.size[:2]) / 12) ** 2)
-    return min(MOST_ITERATIONS, int(ITERATIONS * hardness))

@@ -117,7 +117,8 @@ class _Build:
             if name not in pieces or pieces[name].state == "removed":
                 return f"it needs {name}, which was never placed"
             if not pieces[name].upright:
-                return f"it needs {name}, which {'has fallen' if pieces[name].state == 'fallen' else 'is eliminated'}"
+                fate = "has fallen" if pieces[name].state == "fallen" else "is eliminated"
+                return f"it needs {name}, which {fate}"
         return None
 
     def _held(self) -> list[str]:
@@ -131,7 +132,11 @@ class _Build:
             message = f"the hand still holds {', '.join(held)}, so the verdict says nothing about letting go"
             notes.append(Note(len(self.planned.moves), message))
         planned = self.planned
-        unmet = [f"the verdict is {verdict}, not {planned.verdict}"] if planned.verdict not in (None, verdict) else []
+        unmet = (
+            [f"the verdict is {verdict}, not {planned.verdict}"]
+            if planned.verdict not in (None, verdict)
+            else []
+        )
         for name, state in planned.states.items():
             found = pieces[name].state if name in pieces else "never placed"
             unmet += [f"{name} is {found}, not {state}"] if found != state else []

@@ -48,7 +48,9 @@ def describe_run(result: RunFacts) -> str:
     lines = [printable(result.title)] if result.title else []
     counts = Counter(piece.state for piece in result.pieces.values())
     tally = ", ".join(f"{count} {state}" for state, count in counts.most_common())
-    lines.append(f"Verdict: {result.verdict or 'none'} ({tally or 'no pieces'}; {result.simulated:.2f} s simulated)")
+    lines.append(
+        f"Verdict: {result.verdict or 'none'} ({tally or 'no pieces'}; {result.simulated:.2f} s simulated)"
+    )
     if first := _first_movement(result.events):
         lines.append(first)
     if result.events:
@@ -86,4 +88,6 @@ def _event_table(result: RunFacts) -> list[str]:
         moved = f"{result.pieces[event.piece].moved:.1f} mm" if last_moves.get(event.piece) is event else ""
         rows.append((str(event.step), f"{event.time:.3f} s", event.piece, event.kind, moved, cause(event)))
     hidden = len(result.events) - len(shown)
-    return columns(rows, right=(0, 1, 4)) + ([f"... and {hidden} more; --json has them all."] if hidden else [])
+    return columns(rows, right=(0, 1, 4)) + (
+        [f"... and {hidden} more; --json has them all."] if hidden else []
+    )
