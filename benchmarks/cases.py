@@ -145,7 +145,9 @@ IN_HOLES = [{"road": "r", "size": "long", "on": ["short A3", "short A6"]}]
 
 def overhang(yaw: float, length: float, share: float) -> Steps:
     """Six blocks over the edge of a fixed one, the k-th from the top out by 1 / 2k of its length."""
-    steps: Steps = [{"block": "b7", "size": [length, 30, 40], "at": at(-40, yaw), "rotate": yaw, "fixed": True}]
+    steps: Steps = [
+        {"block": "b7", "size": [length, 30, 40], "at": at(-40, yaw), "rotate": yaw, "fixed": True}
+    ]
     for k in range(6, 0, -1):
         out = share / 100 * length / (2 * k)
         steps.append({"block": f"b{k}", "size": [length, 16, 5], "on": f"b{k + 1}", "along": out})
@@ -167,7 +169,9 @@ def limits(label: str, direction: float, yaw: float) -> Iterator[Limit]:
         pillar = [{"pillar": "p", "size": size, "at": [0, 0]}]
         yield limit(f"Free {size} pillar {what}", truth, "°", half, tilted(pillar, direction))
     free = bridge("medium", "medium", 120, yaw, fixed=False)
-    yield limit("Free bridge tips sideways", tipping(p, [("medium", "long")]), "°", half, tilted(free, yaw + 90))
+    yield limit(
+        "Free bridge tips sideways", tipping(p, [("medium", "long")]), "°", half, tilted(free, yaw + 90)
+    )
     truth = tipping(p, STACK_TIERS, car=True)
     yield limit("City stack tips sideways", truth, "°", either(0.3), tilted(stack(yaw), yaw + 90))
     yield limit("Road slides off pillars in holes", atan(wood), "°", half, tilted(IN_HOLES, direction))
@@ -189,7 +193,9 @@ def limits(label: str, direction: float, yaw: float) -> Iterator[Limit]:
     deck = bridge("medium", "medium", 40, yaw, fixed=True)
     if truth + diameter / 2 < p["road.long"] / 2:
         load = {"pillar": "p", "size": "tall", "on": "r"}
-        yield limit("Pillar tips an overhang", truth, "mm", (-2.1, 0.9), lambda x: [*deck, {**load, "along": x}])
+        yield limit(
+            "Pillar tips an overhang", truth, "mm", (-2.1, 0.9), lambda x: [*deck, {**load, "along": x}]
+        )
     yield limit("Six blocks over an edge", 100, "%", either(2), partial(overhang, yaw, 5 * diameter))
 
     def perched(x: float) -> Steps:
@@ -286,17 +292,21 @@ def figures(label: str, yaw: float) -> Iterator[Figure]:
     def figure(name: str, truth: float, unit: str, error: float, measure: Callable[[], float]) -> Figure:
         return Figure(name, f"{label} {yaw:g}", truth, unit, either(error), measure)
 
-    rise = p["pillar.tall"] - p["pillar.short"] if label != "stout" else 51
-    slope = math.atan(rise / 120)
-    ramp = bridge("short", f"pillar.short + {rise}", 120, yaw, fixed=label != "default")
+    span, rise = (100, 42) if label == "stout" else (120, 40)
+    slope = math.atan(rise / span)
+    ramp = bridge("short", f"pillar.short + {rise}", span, yaw, fixed=label != "default")
     yield figure("Slope of a ramp", math.degrees(slope), "°", 0.1, lambda: run(ramp, keys).pieces["r"].tilt)
     truth = G * (math.sin(slope) - p["friction.car"] * math.cos(slope))
     sliding = [*ramp, {"car": "c", "on": "r", "along": 30}]
-    yield figure("Car accelerates down it", truth, "mm/s²", 0.03 * truth, partial(acceleration, sliding, keys))
+    yield figure(
+        "Car accelerates down it", truth, "mm/s²", 0.03 * truth, partial(acceleration, sliding, keys)
+    )
     truth = p["wood.bounce"] ** 2 * 50
     yield figure("Car rebounds from 50 mm", truth, "mm", 0.25 * truth, partial(rebound, 50, keys, yaw))
     truth = 1000 * math.sqrt(2 * 100 / G)
-    yield figure("Road falls 100 mm onto another", truth, "ms", 0.01 * truth, partial(fall_time, keys, 90 + yaw / 9))
+    yield figure(
+        "Road falls 100 mm onto another", truth, "ms", 0.01 * truth, partial(fall_time, keys, 90 + yaw / 9)
+    )
 
     discs: Steps = [{"pillar": "d0", "size": 4, "at": at(50, yaw)}]
     discs += [{"pillar": f"d{n}", "size": 4, "on": f"d{n - 1}"} for n in range(1, 10)]

@@ -1,0 +1,53 @@
+"""Speed and memory of `run`. Use: python -m benchmarks.speed"""
+
+from __future__ import annotations
+
+import subprocess
+import sys
+from functools import partial
+
+import mujoco
+
+import tokyo_highway as th
+
+from . import peer
+from .report import medians, publish, table
+from .structures import cities
+
+PEAK = """
+import tokyo_highway as th
+from benchmarks.structures import cities
+th.run(cities(10))
+print(next(line.split()[1] for line in open("/proc/self/status") if line.startswith("VmHWM")))
+"""
+
+
+def stands(scenario: th.Scenario) -> None:
+    assert th.run(scenario).verdict == "stands"
+
+
+def main() -> None:
+    built = th.run("city").recording.end
+    models = peer.prepare(built.box, list(built.pieces.values()))
+
+    def in_mujoco() -> None:
+        for model, data in models:
+            mujoco.mj_resetData(model, data)
+        assert peer.build(models)
+
+    ours, theirs, tenfold = medians(partial(stands, cities(1)), in_mujoco, partial(stands, cities(10)))
+    peak = int(subprocess.run([sys.executable, "-c", PEAK], capture_output=True, check=True).stdout) / 1024
+    rows = [
+        (
+            "The city, against tuned MuJoCo",
+            f"{theirs / ours:.1f}× faster ({ours:.2f} s, {theirs:.2f} s)",
+            "2×",
+        ),
+        ("Ten cities (400 pieces), against one", f"{tenfold / ours:.1f}× the time", "at most 12×"),
+        ("Peak memory of a process that builds ten cities", f"{peak:.0f} MB", "under 500 MB"),
+    ]
+    publish("speed.md", "run", table(("Measure", "Result", "Target"), rows))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,44 @@
+import json
+from typing import NamedTuple
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tokyo_highway.cli.main import main
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=60,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+def pytest_collection_modifyitems(items):
+    """The longest tests go first, so that the other workers have the rest to do meanwhile."""
+    items.sort(key=lambda item: item.get_closest_marker("long") is None)
+
+
+class Ran(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+
+@pytest.fixture
+def highway(capsys, tmp_path, monkeypatch):
+    """The command, run in an empty folder."""
+    monkeypatch.chdir(tmp_path)
+
+    def call(*words):
+        status = main([str(word) for word in words])
+        return Ran(status, *capsys.readouterr())
+
+    return call

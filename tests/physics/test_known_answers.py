@@ -1,0 +1,63 @@
+"""The cases of docs/accuracy.md, each within its allowance."""
+
+import pytest
+
+from benchmarks import cases
+
+LIMITS = [
+    *cases.limits("default", 45, 0),
+    *cases.odd_limits(4, seed=2),
+    *cases.extreme_pillars(0),
+    *cases.extreme_pillars(217),
+]
+FIGURES = [
+    *cases.figures("default", 0),
+    *cases.figures("default", 45),
+    *cases.figures("slim", 200),
+    *cases.figures("stout", 117),
+    *(pytest.param(case, marks=pytest.mark.long) for case in cases.long_figures(45)),
+]
+
+
+def label(case):
+    return f"{case.name}, {case.variant}"
+
+
+@pytest.mark.parametrize("case", LIMITS, ids=label)
+def test_limit(case):
+    early, late = case.allowed
+    assert case.holds(case.truth + early)
+    assert not case.holds(case.truth + late / 2)  # a false "it stands" gets half the allowance
+
+
+@pytest.mark.parametrize("case", FIGURES, ids=label)
+def test_figure(case):
+    low, high = case.allowed
+    assert low <= case.measure() - case.truth <= high
+
+
+@pytest.mark.parametrize("toward", [0, 30, 90, *range(7, 360, 11)])
+def test_a_road_never_slips_late(toward):
+    limit = cases.atan(0.4)
+    verdicts = [
+        cases.run(cases.tilted(cases.IN_HOLES, toward)(limit + extra), {}).verdict for extra in (-0.3, 0.2)
+    ]
+    assert verdicts == ["stands", "collapses"]
+
+
+@pytest.mark.parametrize("yaw", range(3, 360, 30))
+def test_the_overhang_stands_at_98_percent_in_any_direction(yaw):
+    assert cases.run(cases.overhang(yaw, 60, 98), {}).verdict == "stands"
+
+
+@pytest.mark.parametrize("yaw", [0, 77])
+@pytest.mark.parametrize("fixed", [True, False])
+def test_a_ramp_of_80_mm_slides_off(yaw, fixed):
+    assert cases.run(cases.bridge("short", "tall", 80, yaw, fixed), {}).pieces["r"].state == "fallen"
+
+
+@pytest.mark.parametrize(("extra", "state"), [(-0.5, "standing"), (0.5, "fallen")])
+def test_a_car_on_a_car_has_the_cars_friction(extra, state):
+    steps = [{"car": "a", "at": [0, 0], "fixed": True}, {"car": "b", "on": "a", "along": -2}]
+    result = cases.run(cases.tilted(steps, 90)(cases.atan(0.3) + extra), {})
+    assert result.pieces["b"].state == state

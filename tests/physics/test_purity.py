@@ -1,0 +1,58 @@
+"""The same input gives the same recording, and leaves nothing behind."""
+
+import pickle
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+import tokyo_highway as th
+from tokyo_highway.model.actions import Push
+from tokyo_highway.model.watcher import Watcher
+from tokyo_highway.physics.step import advance
+
+
+def python(code):
+    return subprocess.run([sys.executable, "-c", code], capture_output=True, check=True)
+
+
+def test_a_collapse_is_the_same_bit_for_bit_in_a_fresh_and_a_used_process():
+    fresh = python(
+        "import pickle, sys, tokyo_highway as th\n"
+        "sys.stdout.buffer.write(pickle.dumps(th.run('chain-collapse')))"
+    )
+    th.run("bumped-table", pieces="thin-dowels")
+    used = th.run("chain-collapse")
+    assert len(used.recording.track("upper")) > 50
+    assert pickle.loads(fresh.stdout) == used
+    assert fresh.stderr == b""  # no banner from the engine
+
+
+def test_a_step_is_a_function_of_its_position():
+    position = th.run("counterweight").recording.end
+    before = pickle.dumps(position)
+    flick = Push("load", (100, 40, 0))
+    first = advance(position, flick, Watcher())
+    assert pickle.dumps(position) == before
+    assert first[0] != position
+    assert advance(pickle.loads(before), flick, Watcher()) == first
+
+
+def test_threads_do_not_share_a_world():
+    with ThreadPoolExecutor(3) as pool:
+        assert list(pool.map(th.run, ["cantilever"] * 3)) == [th.run("cantilever")] * 3
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads Linux's peak memory")
+def test_memory_stays_flat_over_a_thousand_placements_and_removals():
+    code = """
+import resource, tokyo_highway as th
+def peak(count):
+    pair = [{"pillar": "p", "size": "short", "on": "r"}, {"remove": "p"}]
+    th.run(th.Scenario([{"road": "r", "size": "long", "on": ["short A3", "short A6"]}, *pair * count]))
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+print(peak(100), peak(1000))
+"""
+    few, many = map(float, python(code).stdout.split())
+    assert many - few < 8  # MB; the recording itself is about 3

@@ -1,0 +1,58 @@
+"""The public surface must work for ever. A name or an argument may be added here, and never taken away."""
+
+import doctest
+import inspect
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import tokyo_highway as th
+from tokyo_highway.files import piece_sets
+
+ROOT = Path(__file__).parents[1]
+
+NAMES = "InputError PieceSet RunResult Scenario SimulationError Step load run"
+ARGUMENTS = {
+    "load": "path",
+    "run": "scenario * pieces set skipping progress",
+    "Scenario": "steps * title pieces params eliminations expect tolerance source",
+    "PieceSet": "pieces * params title source",
+}
+
+
+def test_names():
+    assert sorted(th.__all__) == sorted(NAMES.split())
+    assert all(getattr(th, name).__name__ == name for name in th.__all__)
+    with pytest.raises(AttributeError):
+        _ = th.Senario
+
+
+@pytest.mark.parametrize("name", ARGUMENTS)
+def test_arguments(name):
+    parameters = inspect.signature(getattr(th, name)).parameters.values()
+    positional, _, keywords = ARGUMENTS[name].partition("*")
+    assert [p.name for p in parameters if p.kind != p.KEYWORD_ONLY] == positional.split()
+    assert [p.name for p in parameters if p.kind == p.KEYWORD_ONLY] == keywords.split()
+
+
+@pytest.mark.parametrize("module", [th, piece_sets])
+def test_docstring_examples(module):
+    failed, tried = doctest.testmod(module)
+    assert tried and not failed
+
+
+PAGES = [
+    page
+    for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+    if "```python" in page.read_text("utf-8")
+]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_python_in_the_docs_runs(page, tmp_path):
+    code = "\n".join(re.findall(r"```python\n(.*?)```", page.read_text("utf-8"), re.DOTALL))
+    done = subprocess.run([sys.executable, "-c", code], cwd=tmp_path, capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")
