@@ -46,6 +46,12 @@ def main() -> None:
         ("Ten cities (400 pieces), against one", f"{tenfold / ours:.1f}× the time", "at most 12×"),
         ("Peak memory of a process that builds ten cities", f"{peak:.0f} MB", "under 500 MB"),
     ]
+    game = th.load("full-box-draw")
+    start = th.Game().scenario().steps
+    same = th.Scenario([*start, *(step for turn in game.turns for step in turn["steps"])])
+    refereed, plain = medians(partial(th.replay, game), partial(stands, same), rounds=15)
+    ratio = f"{refereed / plain:.2f}× the time"
+    rows.append(("A game of twelve turns, against a scenario of the same pieces", ratio, "at most 1.5×"))
     publish("speed.md", "run", table(("Measure", "Result", "Target"), rows))
 
 

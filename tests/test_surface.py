@@ -14,10 +14,14 @@ from tokyo_highway.files import piece_sets
 
 ROOT = Path(__file__).parents[1]
 
-NAMES = "InputError PieceSet RunResult Scenario SimulationError Step load run"
+NAMES = """Game IllegalMove InputError PieceSet Record ReplayResult RunResult Scenario SimulationError Step
+load replay run"""
 ARGUMENTS = {
     "load": "path",
     "run": "scenario * pieces set skipping progress",
+    "replay": "record * pieces set follow until progress",
+    "Record": "turns * title rules pieces params expect source",
+    "Game": "* rules pieces title",
     "Scenario": "steps * title pieces params eliminations expect tolerance source",
     "PieceSet": "pieces * params title source",
 }

@@ -14,22 +14,44 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from .files.loading import load
     from .files.piece_sets import PieceSet
+    from .files.records import Record
     from .files.scenarios import Scenario
     from .files.vocabulary import Step
-    from .model.errors import InputError, SimulationError
+    from .model.errors import IllegalMove, InputError, SimulationError
+    from .play.game import Game
+    from .play.replay import ReplayResult, replay
     from .play.run import RunResult, run
 
-__all__ = ["InputError", "PieceSet", "RunResult", "Scenario", "SimulationError", "Step", "load", "run"]
+__all__ = [
+    "Game",
+    "IllegalMove",
+    "InputError",
+    "PieceSet",
+    "Record",
+    "ReplayResult",
+    "RunResult",
+    "Scenario",
+    "SimulationError",
+    "Step",
+    "load",
+    "replay",
+    "run",
+]
 
 # Names are imported on first use, so that `highway --help` does not wait for the engine.
 _HOMES = {
+    "Game": "play.game",
+    "IllegalMove": "model.errors",
     "InputError": "model.errors",
     "PieceSet": "files.piece_sets",
+    "Record": "files.records",
+    "ReplayResult": "play.replay",
     "RunResult": "play.run",
     "Scenario": "files.scenarios",
     "SimulationError": "model.errors",
     "Step": "files.vocabulary",
     "load": "files.loading",
+    "replay": "play.replay",
     "run": "play.run",
 }
 

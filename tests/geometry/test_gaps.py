@@ -76,7 +76,7 @@ def test_bounds_are_tight(seed):
     reaches = [
         sign * gaps.reach(a.shape, a.pose, tuple(sign * axis)) for sign in (-1, 1) for axis in np.eye(3)
     ]
-    assert gaps.bounds(a) == pytest.approx(reaches, abs=ROUNDING)
+    assert a.bounds == pytest.approx(reaches, abs=ROUNDING)
 
 
 def test_pieces_that_only_touch_do_not_overlap():

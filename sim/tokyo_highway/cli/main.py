@@ -15,7 +15,7 @@ from .output import BAD_INPUT, NO_VERDICT, complain, print_json
 
 EXIT_STATUSES = """exit status:
   0  the job ran (a collapse is a result)
-  1  an [expect] was not met
+  1  an [expect] was not met, or a move was illegal
   2  bad input
   3  the simulation blew up or never came to rest"""
 
@@ -83,6 +83,16 @@ def _grammar() -> tuple[_Parser, dict[str, argparse.ArgumentParser]]:
     run.add_argument(
         "--no-skipping", action="store_true", help="simulate every piece through every step (slow)"
     )
+    replay = command("replay", "play a recorded game under the full rules, or several")
+    _add_suite_options(replay, "game record")
+    replay.add_argument(
+        "--follow", action="store_true", help="where a fall goes otherwise, go on from the record"
+    )
+    replay.add_argument("--until", metavar="TURN", type=_positive, help="stop after this turn")
+    replay.add_argument(
+        "--save-scenario", metavar="FILE", help="save the position reached, for `highway run`"
+    )
+    replay.add_argument("--save-record", metavar="FILE", help="save the game with what happened in each step")
     command("list", "show the bundled examples")
     new = command("new", "write a commented scenario to start from")
     new.add_argument("name", metavar="NAME", help="the file to write; .toml is added if it is missing")

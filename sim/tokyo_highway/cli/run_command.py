@@ -6,7 +6,7 @@ import argparse
 from collections.abc import Callable
 from functools import partial
 
-from ..files.loading import as_scenario
+from ..files.loading import as_kind
 from ..files.scenarios import Scenario
 from ..model.errors import SimulationError
 from .output import FAILED, NO_VERDICT, OK, progress_bar
@@ -16,7 +16,7 @@ from .suite import Outcome, changes, is_suite, run_suite, show
 def main(arguments: argparse.Namespace) -> int:
     job = partial(run_file, arguments, changes(arguments))
     if is_suite(arguments):
-        return run_suite(arguments, Scenario, "scenario", job)
+        return run_suite(arguments, Scenario, job)
     with progress_bar("Steps") as progress:
         outcome = job(arguments.files[0], progress)
     return show(outcome, arguments.json)
@@ -28,7 +28,7 @@ def run_file(
     name: str,
     progress: Callable[[int, int], None] | None = None,
 ) -> Outcome:
-    scenario = as_scenario(name)
+    scenario = as_kind(Scenario, name)
     from ..play.run import run  # only now, so that bad input is refused without loading the engine
 
     try:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..files.loading import SUFFIXES, load
+from ..files.loading import KINDS, SUFFIXES, load
 from ..model.errors import InputError, printable, quoted
 from ..play.parallel import map_jobs
 from ..views.text import columns
@@ -55,8 +55,9 @@ def show(outcome: Outcome, as_json: bool) -> int:
     return outcome.status
 
 
-def run_suite(arguments: argparse.Namespace, kind: type, noun: str, job: Callable[[str], Outcome]) -> int:
+def run_suite(arguments: argparse.Namespace, kind: type, job: Callable[[str], Outcome]) -> int:
     """Do the job on each file. In a folder, files that hold another kind of thing are passed over."""
+    noun = KINDS[kind][0]
     names = [name for typed in arguments.files for name in _expand(typed, kind, noun)]
     outcomes: dict[int, Outcome] = {}
     with progress_bar("Files") as progress:

@@ -5,19 +5,28 @@ from __future__ import annotations
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from ..model.bundled import bundled
 from ..model.errors import InputError, Where, choices, quoted
 from . import disk, values
 from .piece_sets import FORMAT, PieceSet, Settings
+from .records import Record
 from .scenarios import Scenario
 
 Pieces = PieceSet | Mapping[str, Any] | disk.PathLike | None
-Loaded = Scenario | PieceSet
+Loaded = Scenario | Record | PieceSet
+Held = TypeVar("Held", Scenario, Record)
 
+# What each kind of file is called, and how it is used.
+KINDS: Mapping[type, tuple[str, str]] = {
+    Scenario: ("scenario", "Use `highway run`."),
+    Record: ("game", "Use `highway replay`."),
+    PieceSet: ("piece set", "Give it as --pieces."),
+}
 SUFFIXES = (".toml", ".json")
 _COMMON = ("format", "title", "pieces", "params")
+_RECORD = ("turn", "rules", "expect")
 _SCENARIO = ("steps", "eliminations", "expect", "tolerance")
 
 
@@ -58,7 +67,10 @@ def load(path: disk.PathLike) -> Loaded:
         raise where.at("format").error(
             f"this release reads format {FORMAT}, not {values.shown(version)}. Upgrade for a later format."
         )
-    values.table(table, where, (*_COMMON, *_SCENARIO))
+    if "turn" in table or "rules" in table:
+        values.table(table, where, (*_COMMON, *_RECORD))
+        return Record(table.pop("turn", ()), **table, source=found)
+    values.table(table, where, (*_COMMON, *_SCENARIO, "turn", "rules"))
     for section in ("pieces", "params", "expect", "tolerance"):
         if "steps" not in table and isinstance(table.get(section), dict) and "steps" in table[section]:
             raise where.error(f"steps stands under [{section}]. Move it above the first [table] heading.")
@@ -66,16 +78,16 @@ def load(path: disk.PathLike) -> Loaded:
         return Scenario(**table, source=found)
     if "pieces" in table:
         return PieceSet(**table, source=found)
-    raise where.error("there is nothing to do: the file has no steps and no [pieces] table.")
+    raise where.error("there is nothing to do: the file has no steps, no [[turn]] and no [pieces] table.")
 
 
-def as_scenario(scenario: Scenario | disk.PathLike) -> Scenario:
-    found = scenario if isinstance(scenario, Loaded) else load(scenario)
-    if not isinstance(found, Scenario):
-        named = "" if isinstance(scenario, Loaded) else f"{scenario}: "
-        raise InputError(
-            f"{named}there is nothing to do: this is a piece set, with no steps. Give it as --pieces."
-        )
+def as_kind(kind: type[Held], given: Loaded | disk.PathLike) -> Held:
+    """The scenario or record that a job was given, as an object, a path or an example's name."""
+    found = given if isinstance(given, Loaded) else load(given)
+    if not isinstance(found, kind):
+        named = "" if isinstance(given, Loaded) else f"{given}: "
+        noun, use = KINDS[type(found)]
+        raise InputError(f"{named}there is nothing to do: this is a {noun}, not a {KINDS[kind][0]}. {use}")
     return found
 
 

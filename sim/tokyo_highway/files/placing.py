@@ -35,10 +35,16 @@ class Names:
     in_use: dict[str, Kind] = field(default_factory=dict)
     fixed: set[str] = field(default_factory=set)
     ever: set[str] = field(default_factory=set)
+    # In a game, only the simulation can tell which pieces went back to a hand. So any id that was ever
+    # used may be named or taken again, and the referee judges that.
+    in_game: bool = False
+
+    def known(self, name: str) -> bool:
+        return name in (self.ever if self.in_game else self.in_use)
 
     def used(self, value: Any, where: Where) -> str:
         name = values.name(value, where)
-        if name not in self.in_use:
+        if not self.known(name):
             raise self.unknown(name, where)
         return name
 
@@ -52,14 +58,14 @@ class Names:
         )
 
     def claim(self, place: Place, where: Where) -> None:
-        if place.id in self.in_use and not (self.in_use[place.id] == place.kind == "car"):
+        if place.id in self.in_use and not self.in_game and not self.in_use[place.id] == place.kind == "car":
             raise where.error(
                 f"the id {place.id!r} is already that of a {self.in_use[place.id]}. Choose another."
             )
         self.in_use[place.id] = place.kind
         self.ever.add(place.id)
         (self.fixed.add if place.fixed or place.hole else self.fixed.discard)(place.id)
-        if len(self.in_use) > limits.PIECES:
+        if len(self.in_use) > limits.PIECES and not self.in_game:
             raise where.error(f"this makes more than {limits.PIECES:,} pieces at once, which is the limit.")
 
 
@@ -68,6 +74,17 @@ def read_placement(
 ) -> tuple[Place, ...]:
     """The new pillars that the step names in passing, then its own piece."""
     return _Placement(step, where, box, numbers, names).read(kind)
+
+
+def read_pose(typed: Any, where: Where, numbers: Numbers) -> Pose:
+    pose = values.table(typed, where, ("position", "xyzw"))
+    centre = numbers.several(pose.get("position"), where.at("position"), "xyz", limits.OFFSET, "mm")
+    x, y, z, w = numbers.several(pose.get("xyzw", (0, 0, 0, 1)), where.at("xyzw"), "xyzw", (-2, 2))
+    size = math.hypot(x, y, z, w)
+    if abs(size - 1) > 0.02:
+        raise where.at("xyzw").error(f"a rotation is a quaternion of length 1; this has length {size:.3g}.")
+    size = 1.0 if abs(size - 1) < 1e-12 else size
+    return Pose(centre, (x / size, y / size, z / size, w / size))
 
 
 @dataclass
@@ -89,7 +106,7 @@ class _Placement:
             size,
             at=self._several("at", ("x", "y")),
             approach=self._several("approach", ("dx", "dy", "dz")),
-            pose=self._pose(),
+            pose=read_pose(step["pose"], where.at("pose"), self.numbers) if "pose" in step else None,
             along=self._number("along", limits.OFFSET, "mm") or 0.0,
             across=self._number("across", limits.OFFSET, "mm") or 0.0,
             rotate=self._number("rotate", limits.ANGLE, "degrees") or 0.0,
@@ -147,21 +164,6 @@ class _Placement:
         mm = self.box[f"{kind}.{named}"] if named else self.numbers.one(size, where, limits.DIMENSION, "mm")
         return (self.box.pillar(mm) if kind == "pillar" else self.box.road(mm)), named
 
-    def _pose(self) -> Pose | None:
-        if "pose" not in self.step:
-            return None
-        where = self.where.at("pose")
-        pose = values.table(self.step["pose"], where, ("position", "xyzw"))
-        centre = self.numbers.several(pose.get("position"), where.at("position"), "xyz", limits.OFFSET, "mm")
-        x, y, z, w = self.numbers.several(pose.get("xyzw", (0, 0, 0, 1)), where.at("xyzw"), "xyzw", (-2, 2))
-        size = math.hypot(x, y, z, w)
-        if abs(size - 1) > 0.02:
-            raise where.at("xyzw").error(
-                f"a rotation is a quaternion of length 1; this has length {size:.3g}."
-            )
-        size = 1.0 if abs(size - 1) < 1e-12 else size
-        return Pose(centre, (x / size, y / size, z / size, w / size))
-
     def _supports(self, place: Place, on: Any) -> Place:
         where = self.where.at("on")
         if not isinstance(on, list | tuple):
@@ -170,7 +172,7 @@ class _Placement:
                 return replace(place, on=(name,))
             if hole := self._hole(name):
                 return self._in_hole(place, hole, where)
-            if " " not in name:
+            if " " not in name and not self.names.known(name):
                 raise self._unknown(name, where, place.kind == "pillar")
             on = [on]
         if not values.items(on, where, limits.SUPPORTS, "supports"):
@@ -188,7 +190,7 @@ class _Placement:
 
     def _support(self, item: Any, where: Where, fresh: Iterator[str]) -> str:
         typed = " ".join(values.text(item, where).split())
-        if " " not in typed.replace("=", " ") or typed in self.names.in_use:
+        if " " not in typed.replace("=", " ") or self.names.known(typed):
             name = values.name(typed, where)
             if name not in self.names.in_use and (hole := self._hole(name)):
                 raise where.error(f'{name!r} is a hole. To set a pillar in it, add a size: "medium {hole}".')
@@ -210,7 +212,8 @@ class _Placement:
 
         words = spot.split()
         for count in range(len(words), 0, -1):  # an id may have spaces in it
-            if (support := " ".join(words[:count])) in self.names.in_use:
+            support = " ".join(words[:count])
+            if support in self.names.in_use or (self.names.known(support) and not self._hole(spot)):
                 return replace(pillar, on=(support,), along=mm(" ".join(words[count:]) or "0"))
         if hole := self._hole(spot):
             return self._in_hole(pillar, hole, where)

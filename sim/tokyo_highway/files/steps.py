@@ -18,10 +18,10 @@ from .vocabulary import SCENARIO_STEPS
 class StepReader:
     """Reads steps in order, and keeps track of the ids that they bring into use."""
 
-    def __init__(self, box: Box, numbers: Numbers) -> None:
+    def __init__(self, box: Box, numbers: Numbers, names: Names | None = None) -> None:
         self.box = box
         self.numbers = numbers
-        self.names = Names()
+        self.names = names or Names()
         self._seconds = {"wait": 0.0, "shake": 0.0}
 
     def read(self, step: Any, where: Where) -> Move:

@@ -13,8 +13,16 @@ class PoseTable(TypedDict, total=False):
     xyzw: Sequence[Number]
 
 
+class Seen(TypedDict, total=False):
+    """What was seen at the table in a turn or a step. A key that is left out says nothing."""
+
+    fell: Sequence[str]
+    eliminated: Sequence[str]
+    slid: Mapping[str, PoseTable] | Sequence[str]
+
+
 class Step(TypedDict, total=False):
-    """One step, as in a file. It has exactly one of the keys from `pillar` to `push`."""
+    """One step, as in a file. It has exactly one of the keys from `pillar` to `touched`."""
 
     pillar: str
     road: str
@@ -25,6 +33,9 @@ class Step(TypedDict, total=False):
     tilt: Number
     shake: Number
     push: str
+    stuck: bool | str
+    knocked: Sequence[str]
+    touched: str
 
     size: Number | Sequence[Number]
     at: Sequence[Number]
@@ -45,6 +56,14 @@ class Step(TypedDict, total=False):
     hz: Number
     seconds: Number
     speed: Sequence[Number]
+    expect: Seen
+
+
+class Turn(TypedDict, total=False):
+    player: str
+    steps: Sequence[Step]
+    expect: Seen
+    open: bool
 
 
 _SEATING = ("on", "at", "along", "across", "rotate", "lap", "against", "pose")
@@ -61,4 +80,11 @@ SCENARIO_STEPS: Mapping[str, tuple[str, ...]] = {
     "tilt": ("toward",),
     "shake": ("hz", "seconds", "toward"),
     "push": ("speed",),
+}
+
+NOT_IN_GAMES = ("block", "approach", "pose", "fixed", "drop", "hold", "remove", "tilt")
+GAME_STEPS: Mapping[str, tuple[str, ...]] = {
+    verb: (*(key for key in keys if key not in NOT_IN_GAMES), "expect")
+    for verb, keys in {**SCENARIO_STEPS, "stuck": (), "knocked": (), "touched": ()}.items()
+    if verb not in NOT_IN_GAMES
 }

@@ -9,12 +9,10 @@ from functools import lru_cache
 
 from ..model.box import Box, Shape
 from ..model.position import BOARD, TABLE, TOUCH, Piece
-from ..model.space import Pose, Vec, X, Y, Z, dot, length, scale, sub
+from ..model.space import Bounds, Pose, Vec, X, Y, Z, dot, length, scale, sub
 from . import convex
 from .convex import Convex, Gap
 from .solids import solid_of
-
-Bounds = tuple[float, float, float, float, float, float]  # least x, y, z, then greatest
 
 OVERLAP = 0.045  # mm; a shallower overlap is rounding, and the engine eases it out
 TABLE_SIDE = 8_000.0  # mm
@@ -27,22 +25,6 @@ def parts_of(shape: Shape, pose: Pose) -> list[Convex]:
 def reach(shape: Shape, pose: Pose, toward: Vec) -> float:
     """How far a shape extends along a unit direction."""
     return max(part.reach(toward) for part in parts_of(shape, pose))
-
-
-def bounds(piece: Piece) -> Bounds:
-    """A box along the board's axes that holds the piece."""
-    return bounds_at(piece.shape.size, piece.pose, piece.kind == "pillar")
-
-
-@lru_cache(maxsize=4096)
-def bounds_at(size: Vec, pose: Pose, round_: bool) -> Bounds:
-    if round_:
-        x, y, z = (abs(u) * size[2] / 2 + max(0.0, 1 - u * u) ** 0.5 * size[0] / 2 for u in pose.up)
-    else:
-        rows = zip(pose.forward, pose.left, pose.up, strict=True)
-        x, y, z = ((abs(f) * size[0] + abs(s) * size[1] + abs(u) * size[2]) / 2 for f, s, u in rows)
-    cx, cy, cz = pose.position
-    return (cx - x, cy - y, cz - z, cx + x, cy + y, cz + z)
 
 
 def bounds_meet(a: Bounds, b: Bounds, within: float) -> bool:
@@ -76,14 +58,14 @@ def gap(a: Piece, b: Piece) -> Gap:
 
 def touching(piece: Piece, others: Iterable[Piece], within: float = TOUCH) -> list[tuple[Piece, Gap]]:
     """Those of `others` that come within a distance of the piece."""
-    own = bounds(piece)
-    near = (other for other in others if other.id != piece.id and bounds_meet(own, bounds(other), within))
+    own = piece.bounds
+    near = (other for other in others if other.id != piece.id and bounds_meet(own, other.bounds, within))
     return [(other, found) for other in near if (found := gap(piece, other)).size <= within]
 
 
 def overlaps(a: Piece, b: Piece) -> bool:
     """Whether the two would share space, and not only touch."""
-    if not bounds_meet(bounds(a), bounds(b), -OVERLAP / 4):
+    if not bounds_meet(a.bounds, b.bounds, -OVERLAP / 4):
         return False
     return any(convex.gap(p, q).size < -_depth(p, q) for p, q in _pairs(a, b))
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from .box import Kind, Shape
 from .errors import Where
+from .position import Piece
 from .space import Pose, Vec
 
 
@@ -32,6 +33,7 @@ class Place:
     fixed: bool = False
     hold: bool = False
     lets_go: bool = True  # of held pieces; a bridge's own new pillars do not
+    owner: str | None = None
 
     @property
     def kind(self) -> Kind:
@@ -73,7 +75,15 @@ class LetGo:
     """Open the hand. This is what is left of a skipped placement."""
 
 
-Action = Place | Remove | Push | Wait | Tilt | Shake | LetGo
+@dataclass(frozen=True)
+class Rearrange:
+    """Give these pieces their new poses and states all at once, and let what is left settle."""
+
+    pieces: tuple[Piece, ...]
+    why: str
+
+
+Action = Place | Remove | Push | Wait | Tilt | Shake | LetGo | Rearrange
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,18 @@ class InputError(ValueError):
     """A file, a value or an option is wrong. The message says where, and what would be valid."""
 
 
+class IllegalMove(Exception):
+    """A step breaks a rule of the game. `rule` is its id in docs/rules.md. Nothing has changed."""
+
+    def __init__(self, rule: str, message: str) -> None:
+        super().__init__(rule, message)
+        self.rule = rule
+        self.message = message
+
+    def __str__(self) -> str:
+        return f"{self.rule}: {self.message}"
+
+
 class SimulationError(RuntimeError):
     """The simulation blew up or never came to rest, so there is no verdict.
 

@@ -7,7 +7,7 @@ from typing import Literal
 
 from .box import Box, Kind, Shape
 from .frozen import FrozenMap
-from .space import Pose, Vec
+from .space import Bounds, Pose, Vec
 
 State = Literal["standing", "slid", "fallen", "eliminated", "removed", "in-hand"]
 
@@ -35,6 +35,19 @@ class Piece:
     fixed: bool = False
     held: bool = False
     parked: bool = False  # it fell on the table, and takes no further part
+    aimed: tuple[str, ...] = ()  # the supports that its step named, whether it reached them or not
+    owner: str | None = None  # in a game
+    bounds: Bounds = field(init=False, compare=False, repr=False)  # along the board's axes
+
+    def __post_init__(self) -> None:
+        (length, width, height), pose = self.shape.size, self.pose
+        if self.kind == "pillar":
+            x, y, z = (abs(u) * height / 2 + max(0.0, 1 - u * u) ** 0.5 * width / 2 for u in pose.up)
+        else:
+            rows = zip(pose.forward, pose.left, pose.up, strict=True)
+            x, y, z = ((abs(f) * length + abs(s) * width + abs(u) * height) / 2 for f, s, u in rows)
+        cx, cy, cz = pose.position
+        object.__setattr__(self, "bounds", (cx - x, cy - y, cz - z, cx + x, cy + y, cz + z))
 
     @property
     def kind(self) -> Kind:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import bisect
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple
 
 from .actions import Action
@@ -43,7 +43,7 @@ class Clip:
     action: Action
     start: float
     end: float
-    placed: Piece | None  # as the hand first showed it
+    shown: tuple[Piece, ...]  # the pieces that were put down, as they first appeared
     tracks: FrozenMap[tuple[Frame, ...]]  # only the pieces that moved
     gone: FrozenMap[float]  # when each piece was taken away
     leans: tuple[tuple[float, Vec], ...]  # gravity's direction over time, while the table tilts
@@ -51,6 +51,11 @@ class Clip:
     notes: tuple[str, ...]
     step: int = 0
     turn: int | None = None
+
+    def numbered(self, step: int, turn: int | None = None) -> Clip:
+        """The physics does not know which step of which turn it was asked for."""
+        events = tuple(replace(event, step=step, turn=turn) for event in self.events)
+        return replace(self, step=step, turn=turn, events=events)
 
 
 @dataclass(frozen=True)
@@ -71,8 +76,8 @@ class Recording:
         for clip in self.clips:
             if piece in clip.tracks:
                 frames += clip.tracks[piece]
-            elif clip.placed and clip.placed.id == piece:
-                frames.append(Frame(clip.start, clip.placed.pose))
+            else:
+                frames += [Frame(clip.start, shown.pose) for shown in clip.shown if shown.id == piece]
         if not frames:
             raise KeyError(piece)
         return tuple(frames)

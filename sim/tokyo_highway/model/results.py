@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 from .box import Kind
 from .frozen import FrozenMap
+from .game import Result
 from .position import Piece, Position, State
 from .recording import Event, Recording
 from .space import Quat, Vec, Z, degrees_between
@@ -82,3 +83,62 @@ class RunFacts:
 
 def _rounded(value: float, digits: int = 6) -> float:
     return round(value, digits) + 0.0  # which turns -0.0 into 0.0
+
+
+@dataclass(frozen=True)
+class Hand:
+    """What a player holds."""
+
+    pillars: FrozenMap[int]  # by size
+    roads: FrozenMap[int]
+    cars: int
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"pillars": self.pillars.copy(), "roads": self.roads.copy(), "cars": self.cars}
+
+
+@dataclass(frozen=True)
+class Illegal:
+    """The move that stopped a replay. `step` is None for a rule about the whole turn."""
+
+    turn: int
+    step: int | None
+    rule: str
+    message: str
+
+    def to_dict(self) -> dict[str, Any]:
+        return dict(vars(self))
+
+
+@dataclass(frozen=True)
+class Difference:
+    """Something that went otherwise than the record says."""
+
+    turn: int
+    step: int | None
+    message: str
+
+    def to_dict(self) -> dict[str, Any]:
+        return dict(vars(self))
+
+
+@dataclass(frozen=True)
+class ReplayFacts:
+    """What came of a game record."""
+
+    title: str
+    result: Result | None  # None only in the partial result of a SimulationError
+    reason: str | None
+    pieces: FrozenMap[PieceResult]
+    events: tuple[Event, ...]
+    simulated: float  # seconds
+    hands: FrozenMap[Hand]
+    illegal: Illegal | None
+    differs: Difference | None  # the first of `differences`
+    differences: tuple[Difference, ...]
+    followed: bool
+    players: tuple[str, ...]  # of each turn that was begun
+    to_move: str  # or who would have been
+    expected: bool | None  # whether `[expect]` was met; None if there is none, or the replay was cut short
+    unmet: tuple[str, ...]
+    recording: Recording = field(repr=False)

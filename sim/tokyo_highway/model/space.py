@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 Vec = tuple[float, float, float]
 Quat = tuple[float, float, float, float]  # x, y, z, w
+Bounds = tuple[float, float, float, float, float, float]  # least x, y and z, then greatest
 
 ZERO: Vec = (0.0, 0.0, 0.0)
 X: Vec = (1.0, 0.0, 0.0)

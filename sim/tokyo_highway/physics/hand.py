@@ -107,7 +107,7 @@ def let_go(scene: Scene, placed: str | None, held_too: bool) -> None:
             on_seat = piece.at(piece.seat)
             under = gaps.carriers(on_seat, [*scene.neighbours(on_seat), *scene.ground[:1]])
             scene.pieces[name] = replace(piece, carriers=under, held=piece.held and not held_too)
-            scene.disturbed.append(gaps.bounds(piece))
+            scene.disturbed.append(piece.bounds)
 
 
 def _lower(scene: Scene, piece: Piece, place: Place) -> Piece:
@@ -124,7 +124,7 @@ def _lower(scene: Scene, piece: Piece, place: Place) -> Piece:
 
 def _lowest(scene: Scene, piece: Piece) -> Piece:
     """A car that this piece would eliminate is not in its way."""
-    x0, y0, z0, x1, y1, _ = gaps.bounds(piece)
+    x0, y0, z0, x1, y1, _ = piece.bounds
     column = scene.near((x0, y0, z0, x1, y1, math.inf))
     solid = [other for other in column if not scene.watcher.touched(other, piece)]
     return gaps.lowest_free(piece, solid if piece.hole else [*solid, *scene.ground])

@@ -33,13 +33,14 @@ def judge(piece: Piece, others: list[Piece], pieces: Mapping[str, Piece]) -> Sta
         for other, found in gaps.touching(piece, others, 2 * TOUCH)
         if piece.id not in other.carriers
     }
+    own = {*piece.carriers, *piece.aimed}
     # A see-saw comes down on something new while its centre hardly moves.
     least = -0.3 if tipped > LEANING else CARRYING
-    if any(push > least for name, push in pushes.items() if name not in piece.carriers):
+    if any(push > least for name, push in pushes.items() if name not in own):
         return "fallen"
     if moved <= MOVED:
         return "standing"
-    kept = [name for name in piece.carriers if name in pushes]
+    kept = [name for name in own if name in pushes]
     if not kept or any(name in pieces and pieces[name].state == "fallen" for name in kept):
         return "fallen"
     return "slid"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterable
 from dataclasses import replace
 
@@ -12,7 +13,7 @@ from ..model.actions import Action
 from ..model.frozen import FrozenMap
 from ..model.position import MOVED, TOUCH, Piece, Position, State
 from ..model.recording import Clip, Event, EventKind, Frame
-from ..model.space import Pose, Vec, travel
+from ..model.space import Bounds, Pose, Vec, travel
 from ..model.watcher import Loss, Watcher
 from .judging import judge
 
@@ -30,10 +31,10 @@ class Scene:
         self.ground = gaps.ground(position.box)
         self.down = position.down
         self.start = self.time = position.time
-        self.disturbed: list[gaps.Bounds] = []  # where something was added or taken away
+        self.disturbed: list[Bounds] = []  # where something was added or taken away
         self.notes: list[str] = []
         self.leans: list[tuple[float, Vec]] = []
-        self._placed: Piece | None = None
+        self._shown: list[Piece] = []
         self._origins: dict[str, Pose] = {}  # where each piece that was simulated began
         self._tracks: dict[str, list[Frame]] = {}
         self._stirred: dict[str, float] = {}  # when each first moved at all
@@ -45,20 +46,20 @@ class Scene:
 
     # Questions
 
-    def near(self, region: gaps.Bounds, within: float = 2 * TOUCH) -> list[Piece]:
+    def near(self, region: Bounds, within: float = 2 * TOUCH) -> list[Piece]:
         """The pieces whose bounds come near a region, each by where it lay when the step began."""
         if self._index is None:
-            present = [piece for piece in self.pieces.values() if piece.present]
-            table = np.array([gaps.bounds(piece) for piece in present]).reshape(-1, 6)
-            self._index = [piece.id for piece in present], table * _OUTWARD
+            numbers = itertools.chain.from_iterable([piece.bounds for piece in self.pieces.values()])
+            table = np.fromiter(numbers, float, 6 * len(self.pieces)).reshape(-1, 6) * _OUTWARD
+            self._index = list(self.pieces), np.ascontiguousarray(table.T)
         names, table = self._index
         x0, y0, z0, x1, y1, z1 = region
         limit = np.array((x1, y1, z1, -x0, -y0, -z0)) + within
-        found = dict.fromkeys(names[n] for n in np.flatnonzero((table <= limit).all(axis=1)))
-        return [self.pieces[name] for name in found if self.pieces[name].present]
+        found = dict.fromkeys(names[n] for n in (table <= limit[:, None]).all(axis=0).nonzero()[0].tolist())
+        return [piece for name in found if (piece := self.pieces[name]).present]
 
     def neighbours(self, piece: Piece) -> list[Piece]:
-        return [other for other in self.near(gaps.bounds(piece)) if other.id != piece.id]
+        return [other for other in self.near(piece.bounds) if other.id != piece.id]
 
     def present(self) -> list[Piece]:
         return [piece for piece in self.pieces.values() if piece.present]
@@ -73,20 +74,29 @@ class Scene:
     # Changes
 
     def put(self, piece: Piece) -> None:
-        """Show the step's new piece."""
-        self.pieces[piece.id] = self._placed = piece
+        """Show a piece that is new, or has been set somewhere else."""
+        self.pieces[piece.id] = piece
+        self._shown.append(piece)
         self._gone.pop(piece.id, None)
         if self._index:  # a car that was moved is then listed twice, which does no harm
             names, table = self._index
-            self._index = [*names, piece.id], np.vstack([table, np.multiply(gaps.bounds(piece), _OUTWARD)])
-        self.disturbed.append(gaps.bounds(piece))
+            self._index = [*names, piece.id], np.column_stack([table, np.multiply(piece.bounds, _OUTWARD)])
+        self.disturbed.append(piece.bounds)
 
     def take(self, name: str, state: State) -> None:
         piece = self.pieces[name]
         if piece.present:
-            self.disturbed.append(gaps.bounds(piece))
+            self.disturbed.append(piece.bounds)
         self.pieces[name] = replace(piece, state=state, held=False)
         self._gone[name] = self.time
+
+    def exchange(self, piece: Piece) -> None:
+        """Replace a piece by another version of itself, which may be present or not."""
+        if self.pieces[piece.id].present or self.pieces[piece.id].parked:
+            self.take(piece.id, piece.state)
+        self.pieces[piece.id] = piece
+        if piece.present:
+            self.put(piece)
 
     def lose(self, loss: Loss) -> None:
         """Carry out a watcher's order. If the piece slid or fell first, that counts too."""
@@ -159,7 +169,7 @@ class Scene:
             action,
             self.start,
             self.time,
-            self._placed,
+            tuple(self._shown),
             FrozenMap({name: tuple(track) for name, track in self._tracks.items()}),
             FrozenMap(self._gone),
             tuple(self.leans),

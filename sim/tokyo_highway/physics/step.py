@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from ..geometry import gaps
-from ..model.actions import Action, LetGo, Place, Push, Remove, Shake, Tilt, Wait
+from ..model.actions import Action, LetGo, Place, Push, Rearrange, Remove, Shake, Tilt, Wait
 from ..model.position import Position
 from ..model.recording import Clip
 from ..model.watcher import Watcher
@@ -24,7 +23,7 @@ def advance(
     time. That is far slower, and is there to check the skipping against.
     """
     scene = Scene(position, watcher)
-    gentle = isinstance(action, Remove | LetGo)
+    gentle = isinstance(action, Remove | LetGo | Rearrange)
     if isinstance(action, Place):
         hand.bring(scene, position, action)
         if not action.approach:
@@ -32,14 +31,17 @@ def advance(
             gentle = not action.drop
     elif isinstance(action, Remove):
         scene.take(action.id, "removed")
+    elif isinstance(action, Rearrange):
+        for piece in action.pieces:
+            scene.exchange(piece)
     elif isinstance(action, LetGo):
         hand.let_go(scene, None, held_too=True)
 
     if not (skipping and gentle and rest.plainly_stands(scene)):
         if not skipping or isinstance(action, Tilt | Shake | Wait):
-            scene.disturbed += [gaps.bounds(piece) for piece in scene.present() if piece.free]
+            scene.disturbed += [piece.bounds for piece in scene.present() if piece.free]
         elif isinstance(action, Push):
-            scene.disturbed.append(gaps.bounds(scene.pieces[action.id]))
+            scene.disturbed.append(scene.pieces[action.id].bounds)
         with Engine() as engine:
             _simulate(World(engine, scene), action, skipping)
     return scene.finish(action)

@@ -10,7 +10,7 @@ from ..geometry import gaps
 from ..geometry.solids import Solid, solid_of
 from ..model.errors import SimulationError
 from ..model.position import BOARD, TABLE, TOUCH, Piece
-from ..model.space import GRAVITY, ZERO, Pose, Vec, cross, dot, length, scale
+from ..model.space import GRAVITY, ZERO, Bounds, Pose, Vec, cross, dot, length, scale
 from .effort import Effort
 from .engine import TICK, Engine, Joint, Layer, Surface
 from .judging import is_debris
@@ -53,7 +53,7 @@ class World:
 
     # Waking
 
-    def wake(self, regions: Iterable[gaps.Bounds], within: float = 2 * TOUCH) -> None:
+    def wake(self, regions: Iterable[Bounds], within: float = 2 * TOUCH) -> None:
         """Load the pieces near these regions, and all that they touch in turn, up to the fixed ones."""
         scene = self.scene
         queue = [piece for region in regions for piece in scene.near(region, within)]
@@ -130,7 +130,7 @@ class World:
         self.carried = None
         self.unload(name)
         self.scene.forget_places()
-        self.scene.disturbed.append(gaps.bounds(self.scene.pieces[name]))
+        self.scene.disturbed.append(self.scene.pieces[name].bounds)
 
     def flick(self, name: str, velocity: Vec) -> None:
         self.engine.set_velocity(name, velocity, ZERO)
@@ -253,7 +253,7 @@ class World:
             self.speed + length(self.gravity) * span
         )  # a lever can triple a speed
         moving = [name for name in self.awake if scene.has_stirred(name) or name == self.carried]
-        regions = {name: gaps.bounds(scene.pieces[name]) for name in moving}
+        regions = {name: scene.pieces[name].bounds for name in moving}
         self.wake(regions.values(), reach)
         for name, (x0, y0, z0, x1, y1, _) in regions.items():
             if z0 < reach and not (scene.box.over_board((x0, y0, 0)) and scene.box.over_board((x1, y1, 0))):
@@ -262,7 +262,7 @@ class World:
             (a, b)
             for a, b in self._watched
             if (a in regions or b in regions)
-            and gaps.bounds_meet(gaps.bounds(scene.pieces[a]), gaps.bounds(scene.pieces[b]), reach)
+            and gaps.bounds_meet(scene.pieces[a].bounds, scene.pieces[b].bounds, reach)
         ]
 
     def _park(self) -> None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from ..files.disk import PathLike
-from ..files.loading import Pieces, as_scenario, overridden
+from ..files.loading import Pieces, as_kind, overridden
 from ..files.scenarios import Plan, Scenario, plan
 from ..model.actions import Action, LetGo, Move, Place
 from ..model.errors import InputError, SimulationError
@@ -59,7 +59,7 @@ def run(
 
     Raises `InputError` for bad input, and `SimulationError` if there can be no verdict.
     """
-    scenario = as_scenario(scenario)
+    scenario = as_kind(Scenario, scenario)
     planned = plan(scenario, overridden(scenario.settings, pieces, set))
     build = _Build(scenario, planned, skipping)
     for number, move in enumerate(planned.moves, 1):
@@ -74,12 +74,6 @@ def run(
         if progress:
             progress(number, len(planned.moves))
     return build.result()
-
-
-def numbered(clip: Clip, step: int, turn: int | None = None) -> Clip:
-    """The physics does not know which step of which turn it was asked for."""
-    events = tuple(replace(event, step=step, turn=turn) for event in clip.events)
-    return replace(clip, step=step, turn=turn, events=events)
 
 
 class _Build:
@@ -107,7 +101,7 @@ class _Build:
 
     def _do(self, number: int, action: Action) -> None:
         self.position, clip = advance(self.position, action, self.watcher, skipping=self.skipping)
-        self.clips.append(numbered(clip, number))
+        self.clips.append(clip.numbered(number))
 
     def _problem(self, move: Move) -> str | None:
         """Why the step cannot be done, if it needs a piece that is no longer there."""

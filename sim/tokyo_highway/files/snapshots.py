@@ -1,0 +1,53 @@
+"""From plain data back to the files' vocabulary."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+from ..geometry.solids import solid_of
+from ..model.actions import Place
+from ..model.game import STARTERS, Sighting
+from ..model.position import Position
+from ..model.space import Pose
+
+
+def pose_table(pose: Pose) -> dict[str, list[float]]:
+    return {
+        "position": [round(x, 5) + 0.0 for x in pose.position],
+        "xyzw": [round(x, 8) + 0.0 for x in pose.xyzw],
+    }
+
+
+def sighting_table(seen: Sighting) -> dict[str, Any]:
+    slid = {name: pose_table(pose) for name, pose in (seen.slid or {}).items() if pose}
+    return {"fell": list(seen.fell or ()), "eliminated": list(seen.eliminated or ()), "slid": slid}
+
+
+def pillar_step(place: Place) -> dict[str, Any]:
+    """A bridge's new pillar as a step of its own."""
+    step: dict[str, Any] = {"pillar": place.id, "size": place.size}
+    if place.at:
+        return {**step, "at": list(place.at)}
+    return {**step, "on": place.hole} if place.hole else {**step, "on": place.on[0], "along": place.along}
+
+
+def position_steps(position: Position) -> list[dict[str, Any]]:
+    """Steps that set every piece exactly where it lies, and let go of them all together."""
+    pieces = [piece for piece in position.pieces.values() if piece.present]
+    pieces.sort(key=lambda p: (p.kind == "car", p.hole is None and p.id not in STARTERS, p.pose.position[2]))
+    steps: list[dict[str, Any]] = []
+    for piece in pieces:
+        step: dict[str, Any] = {piece.kind: piece.id, **({"size": piece.size} if piece.size else {})}
+        if piece.hole and piece.hole not in position.pieces:
+            step["on"] = piece.hole
+        else:
+            step |= {
+                "pose": pose_table(piece.pose),
+                "fixed" if piece.hole or piece.id in STARTERS else "hold": True,
+            }
+        if not math.isclose(piece.mass, solid_of(piece.shape).mass(position.box["wood.density"])):
+            step["mass"] = piece.mass
+        steps.append({**step, "grip": piece.grip} if piece.grip != 1 else step)
+    steps[-1].pop("hold", None)
+    return steps

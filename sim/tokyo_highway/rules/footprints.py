@@ -1,0 +1,52 @@
+"""Measurements that several placing rules share."""
+
+from __future__ import annotations
+
+import math
+
+from ..geometry import gaps
+from ..model.position import Piece, Position
+from ..model.space import dot, scale, sub
+
+EXACT = 0.005  # mm and degrees; a move that is right on a rule's boundary is legal
+
+
+def on_board(position: Position, *kinds: str) -> list[Piece]:
+    return [piece for piece in position.pieces.values() if piece.present and piece.kind in kinds]
+
+
+def overhang(piece: Piece, support: Piece) -> float:
+    """How far a piece reaches past the edge of the box that it stands on."""
+    centre, (length, width, _) = support.pose.position, support.shape.size
+    sides = ((support.pose.forward, length), (support.pose.left, width))
+    edges = [(scale(axis, sign), size / 2) for axis, size in sides for sign in (1, -1)]
+    offset = sub(piece.pose.position, centre)
+
+    def half(toward: tuple[float, float, float]) -> float:
+        if piece.kind == "pillar":
+            return piece.shape.size[0] / 2
+        along, across = abs(dot(piece.pose.forward, toward)), abs(dot(piece.pose.left, toward))
+        return (along * piece.shape.size[0] + across * piece.shape.size[1]) / 2
+
+    return max(dot(offset, toward) + half(toward) - edge for toward, edge in edges)
+
+
+def stands_on(piece: Piece, other: Piece) -> bool:
+    """Whether a piece that is lowered onto its seat would meet `other` right under its centre."""
+    x, y, _ = other.pose.to_own(piece.pose.to_board((0.0, 0.0, -piece.shape.size[2] / 2)))
+    length, width, _ = other.shape.size
+    over = (
+        math.hypot(x, y) < width / 2 if other.kind == "pillar" else abs(x) < length / 2 and abs(y) < width / 2
+    )
+    return over and piece.bounds[2] > other.bounds[2] - 5 and gaps.overlaps(piece, other)
+
+
+def nearness(piece: Piece, other: Piece) -> str:
+    """The end of a sentence about a touch."""
+    if gaps.overlaps(piece, other):
+        return f"runs into {other.id}"
+    return f"comes within {max(0.0, gaps.gap(piece, other).size):.2f} mm of {other.id}, and 0.1 mm is a touch"
+
+
+def mm(length: float) -> str:
+    return f"{length:.1f} mm" if length >= 0.1 else f"{length:.2f} mm"

@@ -1,0 +1,131 @@
+"""A game as a commentary: a line or two for each turn."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from ..model.actions import Place, Push, Rearrange, Shake, Wait
+from ..model.errors import printable
+from ..model.game import opponent
+from ..model.recording import Clip, Event
+from ..model.results import ReplayFacts
+from .text import listed
+
+
+def deed(clip: Clip) -> str:
+    """What was done in a clip, as in "lays r1 (long) across r1-a and r1-b"; empty for the referee's work."""
+    action = clip.action
+    if isinstance(action, Place):
+        named = f"{action.id} ({action.size})" if action.size else action.id
+        verb = {"pillar": "sets", "road": "lays"}.get(action.kind, "puts")
+        if len(action.on) > 1:
+            return f"{verb} {named} across {listed(action.on)}"
+        spot = f"in {action.hole}" if action.hole else f"on {action.on[0] if action.on else 'the board'}"
+        return f"{verb} {named} {spot}"
+    if isinstance(action, Rearrange) and action.why in ("knocked", "brushed"):
+        fell = [event.piece for event in clip.events if event.reason == "knocked"]
+        return f"knocks down {listed(fell)}" if fell else f"brushes {action.pieces[0].id}"
+    if isinstance(action, Push):
+        return f"bumps {action.id}"
+    if isinstance(action, Shake):
+        return "shakes the table"
+    return f"waits {action.seconds:g} s" if isinstance(action, Wait) else ""
+
+
+def elimination(event: Event) -> str:
+    why = {
+        "touched": f"touched by {event.by}" if event.by else "it was touched",
+        "road-moved": f"its road {event.by} was moved",
+        "road-in-contact": f"its road touches {event.by}",
+    }
+    return f"{event.piece} is eliminated: {why.get(event.reason or '', 'so the record says')}."
+
+
+def consequences(clip: Clip) -> list[str]:
+    """What followed in a clip, as sentences."""
+
+    def group(names: Sequence[str], one: str, several: str) -> list[str]:
+        return [f"{listed(names)} {one if len(names) == 1 else several}."] if names else []
+
+    def named(kind: str) -> list[str]:
+        return [event.piece for event in clip.events if event.kind == kind and event.reason != "knocked"]
+
+    said = group(named("slid"), "slides", "slide") + group(named("fell"), "falls", "fall")
+    said += [elimination(event) for event in clip.events if event.kind == "eliminated"]
+    said += group(named("returned"), "goes back to the hand", "go back to the hand")
+    if isinstance(clip.action, Rearrange):
+        again = "set up again" if clip.action.why == "cleared" else "put where the record says"
+        said += group([piece.id for piece in clip.shown], f"is {again}", f"are {again}")
+    return said
+
+
+def turn_lines(clips: Sequence[Clip]) -> list[str]:
+    """The deeds of a turn on one line, and a further line wherever something came of them."""
+    lines: list[str] = []
+    deeds: list[Clip] = []
+    for clip in clips:
+        deeds += [clip] if deed(clip) else []
+        if said := " ".join(consequences(clip)):
+            if deeds or not lines:
+                lines += filter(None, [_deeds(deeds), said])
+            else:
+                lines[-1] += f" {said}"
+            deeds = []
+    return [*lines, _deeds(deeds)] if deeds else lines
+
+
+def _deeds(clips: Sequence[Clip]) -> str:
+    """A road and its new pillars are told as one deed."""
+    told: dict[str, str] = {}
+    for n, clip in enumerate(clips):
+        action = clip.action
+        if not isinstance(action, Place) or action.kind == "car":
+            told[f" {n}"] = deed(clip)
+        elif action.kind == "pillar":
+            told[action.id] = deed(clip)
+        else:
+            supports = [told.pop(name).removeprefix("sets ") if name in told else name for name in action.on]
+            told[action.id] = f"lays {action.id} ({action.size}) across {listed(supports) or 'nothing'}"
+    return f"{'; '.join(told.values())}." if told else ""
+
+
+def ending(result: ReplayFacts) -> str:
+    if result.result is None:
+        return "No result."
+    if result.result == "unfinished":
+        return f"Unfinished: it is {result.to_move}'s turn."
+    if result.result == "draw":
+        why = (
+            "both players lost their last car at once"
+            if result.reason == "cars"
+            else "neither player can build"
+        )
+        return f"A draw: {why} ({result.reason})."
+    loser = opponent(result.result)
+    why = f"both of {loser}'s cars are eliminated" if result.reason == "cars" else f"{loser} cannot build"
+    return f"{result.result.capitalize()} wins: {why} ({result.reason})."
+
+
+def describe_replay(result: ReplayFacts) -> str:
+    lines = [result.title, ""] if result.title else []
+    for number, player in enumerate(result.players, 1):
+        told = turn_lines([clip for clip in result.recording.clips if clip.turn == number])
+        told += [f"DIFFERS from the record: {d.message}" for d in result.differences if d.turn == number]
+        if not told:
+            told = ["cannot build." if result.reason == "cannot-build" else "does nothing legal yet."]
+        head = f"Turn {number:>2}  {player:<4}  "
+        lines += [f"{head if n == 0 else ' ' * len(head)}{line}" for n, line in enumerate(told)]
+    lines.append("")
+    if result.differs:
+        tail = (
+            " The replay went on from the record."
+            if result.followed
+            else " --follow goes on from the record."
+        )
+        lines.append(f"The first difference from the record is in turn {result.differs.turn}.{tail}")
+    if illegal := result.illegal:
+        step = f", step {illegal.step}" if illegal.step else ""
+        lines.append(f"ILLEGAL in turn {illegal.turn}{step} ({illegal.rule}): {illegal.message}")
+    if result.unmet:
+        lines.append(f"NOT as expected: {'; '.join(result.unmet)}.")
+    return "\n".join(map(printable, [*lines, ending(result)]))
