@@ -6,7 +6,7 @@ import argparse
 
 from ..files.loading import KINDS, examples, load
 from ..views.text import columns
-from .output import OK, print_json
+from .console import OK, print_json
 
 _ORDER = [noun for noun, _ in KINDS.values()]
 

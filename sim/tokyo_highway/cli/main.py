@@ -11,7 +11,7 @@ from importlib import import_module
 from typing import Any, NoReturn
 
 from ..model.errors import InputError, SimulationError, choices
-from .output import BAD_INPUT, NO_VERDICT, complain, print_json
+from .console import BAD_INPUT, NO_VERDICT, complain, print_json
 
 EXIT_STATUSES = """exit status:
   0  the job ran (a collapse is a result)
@@ -55,6 +55,12 @@ def _add_piece_options(command: argparse.ArgumentParser) -> None:
 def _add_suite_options(command: argparse.ArgumentParser, what: str) -> None:
     command.add_argument("files", metavar="FILE", nargs="+", help=f"a {what}, a folder, or an example's name")
     _add_piece_options(command)
+    command.add_argument(
+        "--html", metavar="FILE", help="write a 3D replay, as one page that needs no network"
+    )
+    command.add_argument("--plot", metavar="FILE", help="draw it before and after, as PNG, SVG or PDF")
+    command.add_argument("--gif", metavar="FILE", help="write an animation")
+    command.add_argument("--open", action="store_true", help="show the result in your browser")
     command.add_argument(
         "--jobs", metavar="N", type=_positive, help="processes for a suite (default: one a core)"
     )

@@ -10,7 +10,7 @@ from pathlib import Path
 from ..files import disk
 from ..files.loading import examples
 from ..model.errors import InputError, choices, printable
-from .output import OK, print_json
+from .console import OK, print_json
 
 TEMPLATE = Path(__file__).with_name("template.toml")
 

@@ -5,29 +5,20 @@ from __future__ import annotations
 import argparse
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 
-from ..files.disk import check_writable
-from ..files.loading import as_kind, find
+from ..files.loading import as_kind
 from ..files.records import Record
-from ..model.errors import InputError, SimulationError
-from .output import FAILED, NO_VERDICT, OK, progress_bar
+from ..model.errors import SimulationError
+from . import outputs
+from .console import FAILED, NO_VERDICT, OK, progress_bar
 from .suite import Outcome, changes, is_suite, run_suite, show
 
 
 def main(arguments: argparse.Namespace) -> int:
     job = partial(replay_file, arguments, changes(arguments))
-    outputs = [path for path in (arguments.save_scenario, arguments.save_record) if path]
+    outputs.check(arguments)
     if is_suite(arguments):
-        if outputs:
-            raise InputError("--save-scenario and --save-record take one record, not several.")
         return run_suite(arguments, Record, job)
-    for path in outputs:
-        check_writable(path)
-        if Path(path).resolve() == find(arguments.files[0]).resolve():
-            raise InputError(
-                f"{path}: this is the record itself, and saving would overwrite it. Choose another name."
-            )
     with progress_bar("Turns") as progress:
         outcome = job(arguments.files[0], progress)
     return show(outcome, arguments.json)
@@ -52,9 +43,11 @@ def replay_file(
             progress=progress,
         )
     except SimulationError as error:
+        outputs.draw(arguments, error.result)
         return Outcome(
             NO_VERDICT, "", {**error.result.to_dict(), "error": str(error)}, str(error.result), str(error)
         )
+    outputs.draw(arguments, result)
     if arguments.save_scenario:
         result.scenario().save(arguments.save_scenario)
     if arguments.save_record:

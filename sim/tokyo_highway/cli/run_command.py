@@ -9,12 +9,14 @@ from functools import partial
 from ..files.loading import as_kind
 from ..files.scenarios import Scenario
 from ..model.errors import SimulationError
-from .output import FAILED, NO_VERDICT, OK, progress_bar
+from . import outputs
+from .console import FAILED, NO_VERDICT, OK, progress_bar
 from .suite import Outcome, changes, is_suite, run_suite, show
 
 
 def main(arguments: argparse.Namespace) -> int:
     job = partial(run_file, arguments, changes(arguments))
+    outputs.check(arguments)
     if is_suite(arguments):
         return run_suite(arguments, Scenario, job)
     with progress_bar("Steps") as progress:
@@ -36,7 +38,9 @@ def run_file(
             scenario, pieces=arguments.pieces, set=keys, skipping=not arguments.no_skipping, progress=progress
         )
     except SimulationError as error:
+        outputs.draw(arguments, error.result)
         document = {**error.result.to_dict(), "error": str(error)}
         return Outcome(NO_VERDICT, "", document, str(error.result), str(error))
+    outputs.draw(arguments, result)
     summary = "; ".join(result.unmet) or f"{result.verdict}{'' if result.expected else ' (no [expect])'}"
     return Outcome(FAILED if result.unmet else OK, summary, result.to_dict(), str(result))

@@ -14,7 +14,7 @@ from ..files.loading import KINDS, SUFFIXES, load
 from ..model.errors import InputError, printable, quoted
 from ..play.parallel import map_jobs
 from ..views.text import columns
-from .output import BAD_INPUT, FAILED, NO_VERDICT, OK, complain, print_json, progress_bar
+from .console import BAD_INPUT, FAILED, NO_VERDICT, OK, complain, print_json, progress_bar
 
 _LABELS = {OK: "ok", FAILED: "FAILED", BAD_INPUT: "BAD INPUT", NO_VERDICT: "NO VERDICT"}
 

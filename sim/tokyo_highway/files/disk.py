@@ -7,6 +7,7 @@ import json
 import os
 import re
 import shutil
+import tempfile
 import uuid
 from collections.abc import Mapping
 from pathlib import Path
@@ -20,6 +21,7 @@ from ..model.errors import InputError, Where, quoted
 
 PathLike = str | os.PathLike[str]
 
+_ENDINGS = {"html": (".html", ".htm"), "plot": (".png", ".svg", ".pdf"), "gif": (".gif",)}
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
@@ -158,6 +160,14 @@ def write_bytes(path: PathLike, data: bytes) -> None:
         partial.unlink(missing_ok=True)
 
 
+def check_output(path: PathLike, kind: str) -> None:
+    """Refuse a name that says another format than the one that would be written, or cannot be written."""
+    endings = _ENDINGS.get(kind)
+    check_writable(path)
+    if endings and Path(path).suffix.lower() not in endings:
+        raise InputError(f"{path}: for --{kind} the name must end in {' or '.join(endings)}.")
+
+
 def check_writable(path: PathLike) -> None:
     """Refuse a path that cannot take a file, before any long work is done for it."""
     try:
@@ -169,6 +179,9 @@ def check_writable(path: PathLike) -> None:
         elif not os.access(target.parent, os.W_OK) or (target.exists() and not os.access(target, os.W_OK)):
             problem = "permission denied"
         else:
+            tempfile.TemporaryFile(
+                dir=target.parent
+            ).close()  # some folders refuse files, whatever their mode
             return
     except (OSError, ValueError, RuntimeError) as error:
         problem = _reason(error)

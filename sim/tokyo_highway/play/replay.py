@@ -20,11 +20,12 @@ from ..views.commentary import describe_replay
 from .following import Comparison, TurnLedger
 from .game import Game
 from .moves import IdInUse, Play
+from .pictures import Drawn
 from .run import Progress
 
 
 @dataclass(frozen=True)
-class ReplayResult(ReplayFacts):
+class ReplayResult(ReplayFacts, Drawn):
     """What came of a record. It has the fields of `highway replay --json`, and prints as its commentary."""
 
     _game: Game = field(repr=False, compare=False)

@@ -18,12 +18,13 @@ from ..model.watcher import Watcher
 from ..physics.step import advance
 from ..rules.touches import TouchedCars
 from ..views.text import describe_run
+from .pictures import Drawn
 
 Progress = Callable[[int, int], None]
 
 
 @dataclass(frozen=True)
-class RunResult(RunFacts):
+class RunResult(RunFacts, Drawn):
     """What came of a scenario. It has the fields of `highway run --json`, and prints as its report."""
 
     def to_dict(self) -> dict[str, Any]:

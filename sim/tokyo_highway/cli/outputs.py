@@ -1,0 +1,61 @@
+"""The files that a command writes. Their paths are checked before anything is simulated."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import sys
+import tempfile
+import webbrowser
+from pathlib import Path
+
+from ..files.disk import check_output
+from ..files.loading import find
+from ..model.errors import InputError, printable
+from ..play.pictures import Drawn
+from .console import complain
+from .suite import is_suite
+
+PICTURES = ("html", "plot", "gif")
+OPTIONS = (*PICTURES, "save_scenario", "save_record")
+
+
+def check(arguments: argparse.Namespace) -> None:
+    wanted = {name: path for name in OPTIONS if (path := getattr(arguments, name, None)) is not None}
+    if is_suite(arguments):
+        for name in [*wanted, *(["open"] if arguments.open else [])]:
+            raise InputError(f"--{name.replace('_', '-')} takes one FILE, not a folder or several.")
+        return
+    inputs = [find(name) for name in (arguments.files[0], arguments.pieces) if name] if wanted else []
+    taken = {path.resolve(): "an input" for path in inputs}
+    for name, path in wanted.items():
+        check_output(path, name)
+        if (use := taken.get(Path(path).resolve())) is not None:
+            raise InputError(f"{path}: this is {use} too, and would be overwritten. Choose another name.")
+        taken[Path(path).resolve()] = "another output"
+
+
+def draw(arguments: argparse.Namespace, result: Drawn) -> None:
+    paths = {name: path for name in PICTURES if (path := getattr(arguments, name))}
+    if arguments.open and not paths:
+        handle, paths["html"] = tempfile.mkstemp(prefix="highway-", suffix=".html")
+        os.close(handle)
+    for name, path in paths.items():
+        getattr(result, name)(path)
+        print(printable(f"Wrote {path}"), file=sys.stderr)
+    if arguments.open:
+        first = Path(next(iter(paths.values()))).resolve()
+        if not _open_quietly(first.as_uri()):
+            complain(f"no browser was found. Open {first} yourself.")
+
+
+def _open_quietly(address: str) -> bool:
+    """A browser inherits standard output, which must carry the result alone."""
+    sys.stdout.flush()
+    kept = os.dup(1)
+    os.dup2(2, 1)
+    try:
+        return webbrowser.open(address)
+    finally:
+        os.dup2(kept, 1)
+        os.close(kept)

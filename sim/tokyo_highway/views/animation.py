@@ -1,0 +1,169 @@
+"""The film as an animated GIF, painted face by face from back to front."""
+
+from __future__ import annotations
+
+import io
+import itertools
+import math
+import textwrap
+from functools import lru_cache
+
+import numpy as np
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.collections import PolyCollection
+from matplotlib.colors import to_rgb
+from matplotlib.figure import Figure
+from PIL import Image
+from scipy.spatial import ConvexHull
+
+from ..geometry.solids import Part, solid_of
+from ..model.box import Shape
+from ..model.errors import printable
+from . import drawing, script
+from .film import Actor, Film, pose_at
+from .script import Facts
+
+MOST_FRAMES = 160
+FRAME = 0.04  # s
+SLOWER = 2.0  # times, while something falls or slides
+HOLD = 1.8  # s on the last frame
+PATCH = 9.0  # mm; faces are cut this small, so that sorting them by depth hides the right ones
+
+_BACK = np.array([0.5, -1.0, 0.62]) / math.hypot(0.5, 1.0, 0.62)
+_RIGHT = np.cross([0, 0, 1], _BACK) / np.linalg.norm(np.cross([0, 0, 1], _BACK))
+_SCREEN = np.array([_RIGHT, np.cross(_BACK, _RIGHT)]).T
+_SUN = np.array([-0.45, -0.6, 1.0]) / math.hypot(0.45, 0.6, 1.0)
+
+
+def gif(facts: Facts) -> bytes:
+    film = Film(facts.recording)
+    times, pace = _times(film)
+    lines = script.lines(facts, film)
+    with drawing.style():
+        figure = Figure((7.2, 4.8), dpi=100, facecolor="#f1efe9")
+        canvas = FigureCanvasAgg(figure)
+        axes = figure.add_axes((0, 0.07, 1, 0.85))
+        seen = (
+            np.vstack([_points(film, time) for time in times[:: max(1, len(times) // 12)] + times[-1:]])
+            @ _SCREEN
+        )
+        (x0, y0), (x1, y1) = seen.min(axis=0) - 25, seen.max(axis=0) + 15
+        half = max(x1 - x0, (y1 - y0) * 7.2 / 4.08) / 2 * np.array([-1, 1])
+        axes.set(xlim=(x0 + x1) / 2 + half, ylim=(y0 + y1) / 2 + half * 4.08 / 7.2)
+        axes.set_axis_off()
+        faces = axes.add_collection(PolyCollection([], linewidths=0.5), autolim=False)
+        title = textwrap.shorten(printable(script.title(facts)), 80, placeholder="…")
+        figure.text(0.02, 0.945, title, fontsize=11, fontweight="bold")
+        caption = figure.text(0.02, 0.025, "", fontsize=10)
+        images = []
+        for time in times:
+            polygons, colours = _paint(film, time)
+            faces.set(verts=polygons, facecolor=colours, edgecolor=colours)
+            said = next((line.text for line in reversed(lines) if line.time <= time), "")
+            caption.set_text(textwrap.shorten(printable(said), 95, placeholder="…"))
+            canvas.draw()  # type: ignore[no-untyped-call]
+            image = Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")  # type: ignore[no-untyped-call]
+            images.append(image.quantize(128, Image.Quantize.FASTOCTREE, dither=Image.Dither.NONE))
+    file = io.BytesIO()
+    durations = [round(1000 * pace)] * (len(images) - 1) + [round(1000 * HOLD)]
+    images[0].save(file, "GIF", save_all=True, append_images=images[1:], duration=durations, loop=0)
+    return file.getvalue()
+
+
+def _times(film: Film) -> tuple[list[float], float]:
+    """The moments to draw, closer together where something goes wrong, and how long each is shown."""
+    edges, shown = [0.0], [0.0]
+    for shot in film.shots:
+        for edge, slower in ((shot.release, 0.7), (shot.end, SLOWER if shot.clip.events else 0.7)):
+            shown.append(shown[-1] + (edge - edges[-1]) * slower)
+            edges.append(edge)
+    count = max(2, min(MOST_FRAMES, math.ceil(shown[-1] / FRAME)))
+    times = np.interp(np.linspace(0, shown[-1], count), shown, edges).tolist()
+    return [*times[:-1], film.duration], min(0.12, max(FRAME, shown[-1] / count))
+
+
+def _points(film: Film, time: float) -> np.ndarray:
+    actors = [actor for actor in film.on_stage(time) if film.box.over_board(actor.pose_at(time).position)]
+    parts = [drawing.placed(part, a.pose_at(time)) for a in actors for part in drawing.corners(a.piece.shape)]
+    return drawing.placed(np.vstack(parts), pose_at(film.table, time)) if parts else np.zeros((1, 3))
+
+
+def _paint(film: Film, time: float) -> tuple[list[np.ndarray], list[np.ndarray]]:
+    """Polygons on the page and their colours, from back to front."""
+    table, box = pose_at(film.table, time), film.box
+    polygons: list[np.ndarray] = []
+    colours: list[np.ndarray] = []
+
+    def flat(outline: np.ndarray, colour: str) -> None:
+        polygons.append(drawing.placed(np.column_stack([outline, np.zeros(len(outline))]), table) @ _SCREEN)
+        colours.append(np.array(to_rgb(colour)))
+
+    half = np.array([box["board.length"], box["board.width"]]) / 2
+    flat(np.array([(1, -1), (1, 1), (-1, 1), (-1, -1)]) * half, "#8793a0")
+    hole = drawing.ring(Part("cylinder", (0, 0, 0), (box["pillar.diameter"] / 2, 0, 0), 0))
+    for centre in box.holes().values():
+        flat(hole + centre, "#5d6873")
+    quads, tints = [np.zeros((0, 4, 3))], [np.zeros((0, 3))]
+    for actor in film.on_stage(time):
+        pose = actor.pose_at(time)
+        for part in drawing.corners(actor.piece.shape):
+            points = drawing.placed(part, pose)
+            shadow = points[:, :2] - np.outer(np.maximum(points[:, 2], 0), _SUN[:2] / _SUN[2])
+            flat(drawing.outline(np.clip(shadow, -half, half)), "#727e8a")
+        quads.append(drawing.placed(drawing.placed(_faces(actor.piece.shape), pose), table))
+        tints.append(_tints(film, actor, time))
+    faces, tint = np.vstack(quads), np.vstack(tints)
+    normals = np.cross(faces[:, 2] - faces[:, 0], faces[:, 3] - faces[:, 1])
+    normals /= np.linalg.norm(normals, axis=1, keepdims=True) + 1e-12
+    lit = tint * (0.68 + 0.36 * np.clip(normals @ _SUN, 0, 1))[:, None]
+    front = np.flatnonzero(normals @ _BACK > 0)
+    # Height counts for more than its share of the depth, since what lies on a piece is always in front of it.
+    order = front[np.argsort(faces[front].mean(axis=1) @ (_BACK + np.array([0, 0, 1.5])))]
+    return [*polygons, *(faces[order] @ _SCREEN)], [*colours, *np.clip(lit[order], 0, 1)]
+
+
+def _tints(film: Film, actor: Actor, time: float) -> np.ndarray:
+    failure, faces = film.first_failure, _faces(actor.piece.shape)
+    first = failure and failure.actor is actor and time >= failure.time
+    tints = np.tile(to_rgb("#f08a24" if first else drawing.colour_of(actor)), (len(faces), 1))
+    if (
+        actor.piece.kind == "car" and actor.colour == "blue"
+    ):  # a white roof, so that it differs without colour
+        tints[faces[:, :, 2].min(axis=1) > 0.49 * actor.piece.shape.size[2]] = 0.95
+    return tints
+
+
+@lru_cache(maxsize=256)
+def _faces(shape: Shape) -> np.ndarray:
+    """Four-cornered faces, anticlockwise from outside. A triangle repeats a corner."""
+    faces: list[np.ndarray] = []
+    for part in solid_of(shape).parts:
+        if part.form == "hull":
+            points, hull = np.array(part.corners), ConvexHull(part.corners)
+            for (a, b, c), plane in zip(hull.simplices, hull.equations, strict=True):
+                outward = np.cross(points[b] - points[a], points[c] - points[a]) @ plane[:3] > 0
+                faces.append(points[[a, b, c, c] if outward else [a, c, b, b]] + part.centre)
+            continue
+        rim, height = drawing.ring(part), part.half[2]
+        top, bottom = (np.column_stack([rim, np.full(len(rim), z)]) + part.centre for z in (height, -height))
+        for n in range(len(rim)):
+            faces += _patches(bottom[n - 1], bottom[n], top[n - 1])
+        for cap in (top, bottom[::-1]):
+            if part.form == "box":
+                faces += _patches(cap[0], cap[1], cap[3])
+            else:
+                faces += [
+                    np.array([cap.mean(axis=0), cap[n - 2], cap[n - 1], cap[n]])
+                    for n in range(0, len(cap), 2)
+                ]
+    return np.array(faces)
+
+
+def _patches(origin: np.ndarray, a: np.ndarray, b: np.ndarray) -> list[np.ndarray]:
+    u, v = a - origin, b - origin
+    across, up = (np.linspace(0, 1, 1 + min(20, math.ceil(np.linalg.norm(side) / PATCH))) for side in (u, v))
+    return [
+        np.array([origin + s * u + t * v for s, t in ((s0, t0), (s1, t0), (s1, t1), (s0, t1))])
+        for s0, s1 in itertools.pairwise(across)
+        for t0, t1 in itertools.pairwise(up)
+    ]

@@ -1,0 +1,248 @@
+// Plays the film in the page: time, controls, commentary and hands. Users' text is only ever set as text.
+
+const byId = (id) => document.getElementById(id);
+const film = JSON.parse(byId("film").textContent);
+const lastAt = (items, time, timeOf = (item) => item.time) => items.findLast((item) => timeOf(item) <= time);
+
+function element(parent, tag, className, textContent = "") {
+  return parent.appendChild(Object.assign(document.createElement(tag), { className, textContent }));
+}
+
+// Frames are rows of time, position and rotation.
+function setPose(object, frames, time) {
+  let [low, high] = [0, frames.length - 1];
+  if (time >= frames[high][0]) low = high;
+  while (high - low > 1) {
+    const middle = (low + high) >> 1;
+    if (frames[middle][0] <= time) low = middle;
+    else high = middle;
+  }
+  const [a, b] = [frames[low], frames[high]];
+  const share = b[0] > a[0] ? Math.max(0, (time - a[0]) / (b[0] - a[0])) : 0;
+  const mixed = a.map((value, n) => value + share * (b[n] - value));
+  object.position.fromArray(mixed, 1);
+  object.quaternion.fromArray(mixed, 4).normalize();
+}
+
+// The space that the pieces use over the board. What rolls away is let go out of the picture.
+function subject() {
+  const [length, width] = film.board.size;
+  const space = new THREE.Box3();
+  const points = [];
+  for (const { frames, size } of film.actors) {
+    for (const row of [frames[0], frames[1] ?? frames[0], frames.at(-1)]) {
+      const centre = new THREE.Vector3().fromArray(row, 1);
+      if (row === frames.at(-1) && frames.length > 2 && (Math.abs(centre.x) > length / 2 || Math.abs(centre.y) > width / 2)) continue;
+      const turned = new THREE.Quaternion().fromArray(row, 4);
+      for (let corner = 0; corner < 8; corner++) {
+        const offset = size.map((side, axis) => (corner & (1 << axis) ? side : -side) / 2);
+        points.push(new THREE.Vector3(...offset).applyQuaternion(turned).add(centre));
+      }
+    }
+  }
+  const middle = points.length ? space.setFromPoints(points).getCenter(new THREE.Vector3()) : new THREE.Vector3();
+  for (const x of [-70, 70]) for (const y of [-50, 50]) points.push(new THREE.Vector3(middle.x + x, middle.y + y, 0));
+  return points;
+}
+
+class Replay {
+  constructor(stage) {
+    this.stage = stage;
+    this.time = 0;
+    this.playing = false;
+    this.meshes = film.actors.map((actor) => stage.add(actor));
+    this.losses = film.marks.filter((mark) => mark.kind === "eliminated");
+    for (const loss of this.losses) {
+      const why = loss.why === "road-moved" ? ": road moved" : loss.why === "touched" && loss.by ? ` by ${loss.by}` : "";
+      loss.flag = stage.addFlag(this.meshes[loss.actor], `✕ ${film.actors[loss.actor].id} out${why}`, "eliminated");
+    }
+    if (film.failure) {
+      const { actor } = film.failure;
+      this.failureFlag = stage.addFlag(this.meshes[actor], `▼ ${film.actors[actor].id} went first`, "failure");
+    }
+    this.writeCommentary();
+    this.markTimeline();
+    this.listen();
+    stage.frame(subject());
+  }
+
+  seek(time) {
+    this.time = time = Math.min(Math.max(time, 0), film.duration);
+    setPose(this.stage.table, film.table, time);
+    film.actors.forEach((actor, n) => {
+      const mesh = this.meshes[n];
+      const out = this.losses.some((loss) => loss.actor === n && loss.time <= time); // it stays as a ghost
+      const there = time >= actor.enters && (actor.leaves === null || time < actor.leaves);
+      const struck = this.losses.some((loss) => loss.why === "touched" && loss.by === actor.id && time >= loss.time && time < loss.time + 0.6);
+      const first = film.failure?.actor === n && time >= film.failure.time;
+      setPose(mesh, actor.frames, time);
+      mesh.visible = there || out;
+      mesh.castShadow = there;
+      mesh.material.opacity = out ? 0.4 : 1;
+      mesh.material.emissive.set(out || struck ? "#6d1487" : first ? "#b03c00" : "#000000");
+    });
+    for (const loss of this.losses) loss.flag.hidden = time < loss.time;
+    if (film.failure) this.failureFlag.hidden = time < film.failure.time || !this.meshes[film.failure.actor].visible;
+    this.stage.redraw();
+    this.showControls();
+    this.showHands();
+    this.showTip();
+  }
+
+  play(playing = !this.playing) {
+    this.playing = playing;
+    cancelAnimationFrame(this.ticking);
+    if (playing && this.time >= film.duration) this.time = 0;
+    let before;
+    const tick = (now) => {
+      const elapsed = Math.min((now - (before ?? now)) / 1000, 0.1);
+      before = now;
+      this.playing = this.time + elapsed * byId("speed").value < film.duration;
+      this.seek(this.time + elapsed * byId("speed").value);
+      if (this.playing) this.ticking = requestAnimationFrame(tick);
+    };
+    if (playing) this.ticking = requestAnimationFrame(tick);
+    this.showControls();
+  }
+
+  jump(time) {
+    this.play(false);
+    this.seek(time);
+  }
+
+  // Each piece that is on the table now, as it is drawn.
+  poses() {
+    const there = this.meshes.filter((mesh) => mesh.visible && mesh.castShadow);
+    const pose = (mesh) => ({ position: mesh.position.toArray(), xyzw: mesh.quaternion.toArray(), screen: this.stage.onScreen(mesh) });
+    return Object.fromEntries(there.map((mesh) => [mesh.userData.id, pose(mesh)]));
+  }
+
+  writeCommentary() {
+    this.items = film.lines.map((line) => {
+      const item = element(byId("commentary"), "li", line.kind);
+      element(item, "button", "", line.text).onclick = () => {
+        this.jump(line.time);
+        this.highlight(line);
+      };
+      return item;
+    });
+  }
+
+  markTimeline() {
+    const mark = (time, className, text, title) => {
+      const span = element(byId("marks"), "span", className, text);
+      span.style.left = `${(100 * time) / film.duration}%`;
+      Object.assign(span, { title, onclick: () => this.jump(time) });
+    };
+    const turns = film.lines.filter((line) => line.kind === "turn");
+    turns.forEach((line, n) => mark(line.time, "turn", turns.length <= 30 ? n + 1 : "", line.text));
+    const steps = turns.length ? [] : film.lines.filter((line) => line.kind === "step");
+    if (steps.length <= 150) for (const line of steps) mark(line.time, "tick", "", line.text);
+    const signs = { slid: "◆", fell: "▼", eliminated: "✕" };
+    for (const { time, kind, actor } of film.marks) if (signs[kind]) mark(time, kind, signs[kind], `${film.actors[actor].id} ${kind}`);
+    byId("scrub").max = film.duration;
+  }
+
+  showControls() {
+    byId("play").textContent = this.playing ? "Pause" : this.time >= film.duration ? "Replay" : "Play";
+    byId("scrub").value = this.time;
+    byId("clock").textContent = `${this.time.toFixed(2)} / ${film.duration.toFixed(1)} s`;
+    this.highlight(lastAt(film.lines, this.time));
+  }
+
+  highlight(line) {
+    const now = film.lines.indexOf(line);
+    if (now === this.line) return;
+    this.line = now;
+    this.items.forEach((item, n) => {
+      item.classList.toggle("now", n === now);
+      item.classList.toggle("later", n > now);
+    });
+    const [list, item] = [byId("commentary"), this.items[now]];
+    if (item && (item.offsetTop < list.scrollTop || item.offsetTop + item.offsetHeight > list.scrollTop + list.clientHeight)) {
+      list.scrollTop = item.offsetTop - list.clientHeight / 2;
+    }
+  }
+
+  showHands() {
+    const now = film.hands && lastAt(film.hands, this.time);
+    if (!now || now === this.hands) return;
+    this.hands = now;
+    byId("hands").hidden = false;
+    byId("hands").replaceChildren();
+    for (const [player, hand] of Object.entries(now.hands)) {
+      const moving = player === now.player;
+      const card = element(byId("hands"), "div", `hand ${player}${moving ? " moving" : ""}`);
+      element(card, "b", "", `${player === "red" ? "● Red" : "≡ Blue"}${moving ? " to move" : ""}`);
+      const rows = ["pillars", "roads"].flatMap((kind) => Object.entries(hand[kind]).map(([size, count]) => [`${size} ${kind}`, count]));
+      for (const [name, count] of [...rows, ["cars", hand.cars]]) {
+        const row = element(card, "div", "");
+        element(row, "span", "", name);
+        element(row, "span", "", count);
+      }
+    }
+  }
+
+  showTip() {
+    const tip = byId("tip");
+    const actor = this.pointer && this.stage.pick(this.pointer);
+    tip.hidden = !actor;
+    if (!actor) return;
+    const sides = (actor.kind === "pillar" ? actor.size.slice(1) : actor.size).map((side) => +side.toFixed(2)).join(" × ");
+    const state = lastAt(actor.states, this.time, (change) => change[0])?.[1] ?? "standing";
+    const owner = actor.owner ? `${actor.owner}'s, ` : "";
+    tip.textContent = `${actor.id}\n${actor.sizeName ?? ""} ${actor.kind}, ${sides} mm\n${owner}${state}`;
+    tip.style.left = `${Math.min(this.pointer.offsetX + 14, this.stage.element.clientWidth - tip.offsetWidth - 4)}px`;
+    tip.style.top = `${Math.min(this.pointer.offsetY + 14, this.stage.element.clientHeight - tip.offsetHeight - 4)}px`;
+  }
+
+  listen() {
+    const point = (event) => {
+      this.pointer = event && { offsetX: event.offsetX, offsetY: event.offsetY };
+      this.showTip();
+    };
+    const canvas = this.stage.renderer.domElement;
+    canvas.addEventListener("pointermove", (event) => point(event.buttons ? null : event));
+    canvas.addEventListener("pointerdown", point); // a finger cannot hover
+    canvas.addEventListener("pointerleave", (event) => event.pointerType === "mouse" && point(null));
+    byId("play").onclick = () => this.play();
+    byId("scrub").oninput = (event) => this.jump(+event.target.value);
+    for (const button of document.querySelectorAll("[data-view]")) button.onclick = () => this.stage.view(button.dataset.view);
+
+    const speed = byId("speed");
+    const faster = (by) => (speed.selectedIndex = Math.min(Math.max(speed.selectedIndex + by, 0), speed.length - 1));
+    const keys = {
+      " ": () => this.play(),
+      arrowleft: () => this.jump(this.time - 0.5 * speed.value),
+      arrowright: () => this.jump(this.time + 0.5 * speed.value),
+      ",": () => this.jump(this.time - 0.004),
+      ".": () => this.jump(this.time + 0.004),
+      p: () => this.jump(lastAt(film.lines, this.time - 1e-6)?.time ?? 0),
+      n: () => this.jump(film.lines.find((line) => line.time > this.time)?.time ?? film.duration),
+      home: () => this.jump(0),
+      end: () => this.jump(film.duration),
+      "-": () => faster(-1),
+      "+": () => faster(1),
+      "=": () => faster(1),
+      ...Object.fromEntries(Object.keys(VIEWS).map((name, n) => [n + 1, () => this.stage.view(name)])),
+    };
+    addEventListener("keydown", (event) => {
+      const action = keys[event.key.toLowerCase()];
+      if (!action || event.ctrlKey || event.metaKey || event.altKey) return;
+      event.preventDefault();
+      action();
+    });
+    addEventListener("keyup", (event) => event.key === " " && event.preventDefault()); // or it presses a button too
+  }
+}
+
+byId("outcome").textContent = film.outcome;
+if (document.createElement("canvas").getContext("webgl2")) {
+  window.replay = new Replay(new Stage(byId("stage"), film.board, film.meshes));
+  const still = matchMedia("(prefers-reduced-motion: reduce)").matches;
+  replay.seek(still ? film.duration : 0);
+  replay.play(!still);
+} else {
+  element(byId("stage"), "p", "", "This browser has WebGL 2 turned off, so it can show the commentary but not the pieces.");
+  for (const line of film.lines) element(element(byId("commentary"), "li", line.kind), "button", "", line.text);
+}
