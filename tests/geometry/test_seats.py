@@ -10,9 +10,9 @@ STREET = {"road": "r", "size": "long", "on": ["short A3", "short A6"]}  # its to
 
 
 def seat(*steps, **keys):
-    """The seat of the last step's piece, which is held so that it need not be sound."""
-    result = th.run(th.Scenario([*steps[:-1], {**steps[-1], "hold": True}], eliminations=False), pieces=keys)
-    return result.recording.end.pieces[result.recording.clips[-1].action.id].seat
+    """The seat of the last step's piece, whether it is sound or not."""
+    result = th.run(th.Scenario(steps, eliminations=False), pieces=keys)
+    return list(result.recording.end.pieces.values())[-1].seat
 
 
 def posts(low, high, span, yaw=0.0):

@@ -130,3 +130,48 @@ def test_until_and_the_position_as_a_scenario(tmp_path):
 def test_a_wrong_record(record, message):
     with pytest.raises(th.InputError, match=message):
         th.Record(**record)
+
+
+def bridge(name, column):
+    return road(name, f"medium A{column}", f"medium B{column}")
+
+
+def test_following_keeps_a_car_that_a_new_piece_overlaps():
+    turn = {"steps": [road("r", "short blue-start 9", "short red-start 30")], "expect": {"eliminated": []}}
+    followed = replay(turn, [EAST], follow=True)
+    assert (followed.illegal, followed.pieces["blue-1"].state, followed.to_move) == (None, "standing", "red")
+
+
+def test_following_a_true_record_changes_nothing_when_an_id_falls_twice():
+    steps = [
+        {**bridge("r", 1), "size": "short"},
+        road("r", "r-a", "r-b", size="short"),
+        road("r", "r-a", "r-b"),
+    ]
+    turns = [{"steps": steps, "expect": {"fell": ["r"]}}, [EAST]]
+    followed = replay(*turns, follow=True)
+    assert (followed.differs, followed.pieces) == (None, replay(*turns).pieces)
+
+
+@pytest.mark.parametrize(
+    ("steps", "expect"),
+    [
+        ([bridge("r", 1), bridge("s", 2), car("red-2", "s")], {"fell": ["r"], "eliminated": ["red-2"]}),
+        ([bridge("r", 1), bridge("s", 2), road("t", "tall A7", "tall B7")], {"fell": ["r", "s"]}),
+        ([bridge("r", 1), road("r", "r-a", "r-b"), road("r", "r-a", "r-b")], {"fell": ["r"]}),
+    ],
+)
+def test_following_takes_each_piece_away_when_it_is_due(steps, expect):
+    followed = replay({"steps": steps, "expect": expect}, follow=True)
+    assert (followed.illegal, followed.to_move, followed.hands["red"].roads["long"]) == (None, "blue", 2)
+
+
+def test_a_held_piece_falls_when_its_pillars_are_knocked_down():
+    held = {"steps": [road("r", "medium A1", "medium A2", along=-40)], "expect": {"fell": []}}
+    assert replay(held, follow=True).pieces["r"].state == "standing"
+    assert replay(held, [{"knocked": ["r-a", "r-b"]}], follow=True).pieces["r"].state == "in-hand"
+
+
+def test_a_starter_road_cannot_be_expected_to_fall():
+    with pytest.raises(th.InputError, match="fixed to the board"):
+        replay({"steps": [WEST], "expect": {"fell": ["blue-start"]}})

@@ -175,7 +175,8 @@ def test_held_pieces_are_let_go_with_the_next_one():
     post = {"pillar": "post", "size": "medium", "on": "A4"}
     beam = {"road": "beam", "size": "long", "on": "post", "along": 20, "hold": True}
     held = run(post, beam, {"wait": 1})
-    assert held.verdict == "stands" and "still holds beam" in held.notes[0].message
+    assert held.events[0].time > 1 and "let go of beam at the end" in held.notes[0].message
+    assert "is held" in run(post, beam, {"push": "beam", "speed": [9, 0, 0]}).skipped[0].message
     for last in ({"car": "c", "at": [0, -100]}, {"car": "c", "at": [0, -100], "approach": [5, 0, 0]}):
         assert events(run(post, beam, last)) == [(3, "fell", "beam", None)]
 
@@ -266,3 +267,20 @@ def test_the_recording_ends_where_the_result_does():
 @pytest.mark.parametrize("height", [10, 60])
 def test_a_flat_drop_comes_straight_down(piece, height):
     assert run({**piece, "at": [10, 5], "rotate": 20, "drop": height}).pieces["x"].moved < 0.1
+
+
+def test_a_named_support_that_did_not_carry_it_is_something_new():
+    bridge = {"road": "r", "size": "long", "on": ["short -60 0", "14 40 0", "far = short 60 0"]}
+    assert run(bridge).verdict == "stands"
+    assert run(bridge, {"remove": "far"}).verdict == "collapses"
+
+
+def test_without_friction_a_level_piece_stays():
+    assert run({"block": "b", "size": [20, 20, 5], "at": [0, 0], "grip": 0}).verdict == "stands"
+    assert run(STREET, CAR, pieces={"friction.car": 0, "friction.wood": 0}).verdict == "stands"
+
+
+def test_a_road_that_hangs_on_its_pillar_comes_to_rest():
+    post = {"pillar": "p", "size": "medium", "on": "A4"}
+    beam = {"road": "r", "size": "long", "on": "p", "along": 7, "rotate": 195}
+    assert run(post, beam, pieces={"friction.wood": 0.6}).verdict == "collapses"

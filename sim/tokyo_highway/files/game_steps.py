@@ -42,12 +42,9 @@ def _actions(reader: StepReader, verb: str, step: Mapping[str, Any], where: Wher
     if verb == "touched":
         return (Brush(_car(typed, here)),)
     if verb == "knocked":
-        names = _ids(reader, typed, here)
+        names = _loose(reader, typed, here)
         if not names:
             raise here.error("the list of pieces is empty.")
-        for name in names:
-            if name in STARTERS:
-                raise here.error(f"{name!r} is fixed to the board, and cannot be knocked down.")
         return (Knock(names),)
     if verb == "car":
         step = {**step, "car": _car(typed, here)}
@@ -66,7 +63,7 @@ def _actions(reader: StepReader, verb: str, step: Mapping[str, Any], where: Wher
 
 def read_sighting(reader: StepReader, typed: Any, where: Where) -> Sighting:
     seen = values.table(typed, where, ("fell", "eliminated", "slid"))
-    fell = _ids(reader, seen["fell"], where.at("fell")) if "fell" in seen else None
+    fell = _loose(reader, seen["fell"], where.at("fell")) if "fell" in seen else None
     eliminated = None
     if "eliminated" in seen:
         here = where.at("eliminated")
@@ -86,6 +83,14 @@ def read_sighting(reader: StepReader, typed: Any, where: Where) -> Sighting:
 def _ids(reader: StepReader, typed: Any, where: Where) -> tuple[str, ...]:
     listed = [typed] if isinstance(typed, str) else values.items(typed, where, limits.PIECES, "ids")
     return tuple(dict.fromkeys(reader.names.used(name, where) for name in listed))
+
+
+def _loose(reader: StepReader, typed: Any, where: Where) -> tuple[str, ...]:
+    names = _ids(reader, typed, where)
+    for name in names:
+        if name in STARTERS:
+            raise where.error(f"{name!r} is fixed to the board, and cannot fall.")
+    return names
 
 
 def _car(typed: Any, where: Where) -> str:

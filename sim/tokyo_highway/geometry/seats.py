@@ -52,7 +52,6 @@ def seated(position: Position, place: Place) -> Piece:
         seat=origin,
         size=place.size,
         hole=place.hole,
-        aimed=place.on,
         owner=place.owner,
         grip=place.grip if place.grip is not None else before.grip if before else 1.0,
         fixed=place.fixed or place.hole is not None,

@@ -77,10 +77,11 @@ class LetGo:
 
 @dataclass(frozen=True)
 class Rearrange:
-    """Give these pieces their new poses and states all at once, and let what is left settle."""
+    """Give these pieces their new poses and states all at once."""
 
     pieces: tuple[Piece, ...]
     why: str
+    settle: bool = True  # if not, no time passes
 
 
 Action = Place | Remove | Push | Wait | Tilt | Shake | LetGo | Rearrange

@@ -35,7 +35,7 @@ class Piece:
     fixed: bool = False
     held: bool = False
     parked: bool = False  # it fell on the table, and takes no further part
-    aimed: tuple[str, ...] = ()  # the supports that its step named, whether it reached them or not
+    aimed: tuple[str, ...] = ()  # the supports that its step named, if it came to lie above them
     owner: str | None = None  # in a game
     bounds: Bounds = field(init=False, compare=False, repr=False)  # along the board's axes
 

@@ -117,7 +117,7 @@ def _lower(scene: Scene, piece: Piece, place: Place) -> Piece:
     if rise > TOUCH:
         under = ", ".join(name.strip() for name in gaps.carriers(lowest, [*scene.present(), *scene.ground]))
         scene.notes.append(f"{piece.id} came to lie on {under or 'a piece'}, {rise:.1f} mm above its seat")
-        lowest = replace(lowest, hole=None, fixed=place.fixed, held=place.hold)
+        lowest = replace(lowest, hole=None, fixed=place.fixed, held=place.hold, aimed=place.on)
     lowest = replace(lowest, seat=lowest.pose)
     return _lowest(scene, lowest.at(lowest.pose.shifted(Z, place.drop))) if place.drop else lowest
 

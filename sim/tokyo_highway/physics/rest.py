@@ -41,8 +41,9 @@ def settle(world: World) -> None:
     """Run until nothing moves. The wobble tips whatever stands only because it is exactly symmetric."""
     scene = world.scene
     gravity = scale(scene.down, GRAVITY)
+    lean = GRAVITY * min(WOBBLE, world.least_friction() / 2)  # which must not itself make anything slide
     for direction in (37.0, 127.0):
-        world.gravity = add(gravity, heading(direction), GRAVITY * WOBBLE)
+        world.gravity = add(gravity, heading(direction), lean)
         run_for(world, WOBBLE_TIME)
     world.gravity = gravity
     began = scene.time
@@ -52,11 +53,11 @@ def settle(world: World) -> None:
     while world.awake:
         world.run()
         if scene.time - began > ROCKING_TIME:
-            calm()
+            calm(debris_too=scene.time - began > 2 * LAP)
         if scene.time - lap >= LAP:
             standing = {name: pose for name, pose in world.awake.items() if name not in world.debris}
             coasting = _coasting(lap_poses, standing)
-            world.gravity = add(gravity, coasting, GRAVITY * WOBBLE)
+            world.gravity = add(gravity, coasting, lean)
             if any(coasting) and world.speed < CREEPING:
                 world.effort.insist()
             lap, lap_poses = scene.time, dict(world.awake)
@@ -85,12 +86,12 @@ class _Calmer:
         self.peak = 0.0
         self.last = 0.0
 
-    def __call__(self) -> None:
+    def __call__(self, debris_too: bool) -> None:
         world = self.world
         self.peak = max(self.peak, world.speed)
         if world.speed < 0.85 * self.peak and world.scene.time - self.last > 0.05:
-            if self.peak < ROCKING_SPEED:
-                for name in world.awake:
+            for name in world.awake:
+                if self.peak < ROCKING_SPEED or (debris_too and name in world.debris):
                     linear, spin = world.engine.velocity(name)
                     world.engine.set_velocity(name, scale(linear, 0.3), scale(spin, 0.3))
             self.peak, self.last = 0.0, world.scene.time

@@ -92,6 +92,10 @@ class Scene:
 
     def exchange(self, piece: Piece) -> None:
         """Replace a piece by another version of itself, which may be present or not."""
+        if piece.present and piece.pose == self.pieces[piece.id].pose and self.pieces[piece.id].present:
+            self.pieces[piece.id] = piece  # only held or let go
+            self.disturbed.append(piece.bounds)
+            return
         if self.pieces[piece.id].present or self.pieces[piece.id].parked:
             self.take(piece.id, piece.state)
         self.pieces[piece.id] = piece

@@ -34,6 +34,8 @@ def advance(
     elif isinstance(action, Rearrange):
         for piece in action.pieces:
             scene.exchange(piece)
+        if not action.settle:
+            return scene.finish(action)
     elif isinstance(action, LetGo):
         hand.let_go(scene, None, held_too=True)
 

@@ -137,6 +137,12 @@ class World:
         self.scene.stir(name)
         self.look()
 
+    def least_friction(self) -> float:
+        """Between any piece that is awake and what it was put on."""
+        pieces = (self.scene.pieces[name] for name in self.awake)
+        pairs = ((p, self._loaded[name]) for p in pieces for name in p.carriers if name in self._loaded)
+        return min((pair_friction(self.scene.box, a, b) for a, b in pairs), default=math.inf)
+
     def friction(self, joint: Joint) -> float:
         return pair_friction(self.scene.box, self._loaded[joint.a], self._loaded[joint.b])
 

@@ -8,8 +8,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from ..model.actions import Rearrange
-from ..model.frozen import FrozenMap
-from ..model.game import Sighting
+from ..model.game import GameState, Sighting
 from ..model.position import MOVED, Piece
 from ..model.space import Pose, travel
 from .moves import Play
@@ -44,14 +43,24 @@ class TurnLedger:
 
         return Sighting(due(self.turn.fell), due(self.turn.eliminated), self.turn.slid)
 
-    def is_due(self) -> bool:
-        due = self.pending()
-        return bool(due.fell or due.eliminated)
+    def excuses(self, state: GameState, placed: str | None) -> list[tuple[Sighting, bool]]:
+        """What the record lists that might make a refused step legal, the least first.
+
+        Each comes with whether it happened before the step, or else in it.
+        """
+        due, pieces = self.pending(), state.position.pieces
+        listed = self.turn.fell or ()
+        standing = [name for name in (*(due.fell or ()), state.road) if name in listed and name in pieces]
+        fell = tuple(name for name in dict.fromkeys(standing) if name and pieces[name].upright)
+        cars = tuple(name for name in due.eliminated or () if pieces[name].upright)
+        found = [(Sighting(fell), True)] if fell else []
+        found += [(Sighting(fell, cars), True)] if cars else []
+        return found + ([(Sighting((placed,)), False)] if placed and placed in listed else [])
 
     def allowed(self, step: Sighting | None, again: bool) -> Sighting:
         """What may happen in a step: its own list, or else the turn's.
 
-        A listed piece may fall `again` when it was rebuilt, unless the record is being followed.
+        With `again`, a listed piece that has fallen and been rebuilt may fall once more.
         """
         step, turn = step or Sighting(), self.pending()
         fell = self.turn.fell if again else turn.fell
@@ -122,16 +131,14 @@ class Comparison:
         return found
 
     def _put_back(self, play: Play) -> None:
-        """Put back and hold what should not have gone. That may disturb others, which are then held too."""
-        while surplus := self._surplus(play):
+        """Put back and hold what should not have gone, and put back what it disturbed."""
+        if surplus := self._surplus(play):
             self.differences += surplus.values()
             listed = {*(self.may.slid or ()), *(self.may.fell or ()), *(self.may.eliminated or ())}
-            shifted = [name for name in play.seen().slid or () if name not in listed]
-            changes = {name: play.begun[name] for name in shifted}
+            changes = {name: play.begun[name] for name in play.seen().slid or () if name not in listed}
             changes |= {name: replace(play.begun[name], fixed=True) for name in surplus}
             _forget(play, changes)
-            play.simulate(Rearrange(tuple(changes.values()), "put-back"))
-            play.clear()
+            play.simulate(Rearrange(tuple(changes.values()), "put-back", settle=False))
 
     def _take_away(self, play: Play, names: list[str]) -> None:
         pieces, must = play.pieces, self.must
@@ -156,10 +163,7 @@ class Comparison:
                 slid = math.dist(pose.position, piece.seat.position) > MOVED
                 changes.append(replace(piece, pose=pose, state="slid" if slid else "standing", fixed=True))
         if changes:
-            play.simulate(Rearrange(tuple(changes), "put-back"))
-            play.clear()
-            self.may = replace(self.may, slid=self.may.slid and FrozenMap({**self.may.slid, **poses}))
-            self._put_back(play)
+            play.simulate(Rearrange(tuple(changes), "put-back", settle=False))
 
 
 def _forget(play: Play, names: Iterable[str]) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
-from ..model.actions import Action, Place, Rearrange
+from ..model.actions import Action, Place, Push, Rearrange
 from ..model.errors import IllegalMove
 from ..model.frozen import FrozenMap
 from ..model.game import Brush, GameAction, GameMove, GameState, Knock, Sighting, Stuck
@@ -14,6 +14,7 @@ from ..model.recording import Clip, Event
 from ..physics.step import advance
 from ..rules import building, collapses, referee
 from ..rules.eliminations import Eliminations
+from ..rules.hands import with_pieces
 
 
 class IdInUse(IllegalMove):
@@ -66,6 +67,7 @@ class Play:
             replace(self.pieces[name], state="fallen", parked=True) for name in fell if name not in gone
         ]
         changes += [replace(self.pieces[name], state="eliminated") for name in gone]
+        changes += collapses.loosened(self.state.position, fell)
         self.simulate(Rearrange(tuple(changes), why), *events)
 
     def clear(self) -> None:
@@ -76,7 +78,8 @@ class Play:
             restored += any(piece.present for piece in changes)
             now = self.state.position.time
             events = [Event(now, 0, "returned", piece.id) for piece in changes if not piece.present]
-            self.simulate(Rearrange(changes, "cleared"), *events)
+            loose = collapses.loosened(self.state.position, [event.piece for event in events])
+            self.simulate(Rearrange((*loose, *changes), "cleared"), *events)
 
 
 # Called after each action, and told whether it was the step's last. Following a record hooks in here.
@@ -140,4 +143,8 @@ def _act(play: Play, action: GameAction) -> None:
     else:
         if isinstance(action, Place):
             play.state = referee.placed(play.state, action)
+        elif isinstance(action, Push) and collapses.is_held(held := play.pieces[action.id]):
+            play.state = replace(
+                play.state, position=with_pieces(play.state.position, replace(held, fixed=False))
+            )
         play.simulate(action)

@@ -115,7 +115,7 @@ class _Replayer:
             for step in range(1, len(turn.steps) + 1):
                 self._step(turn, step, ledger)
             step = None
-            self._settle(number, ledger, at_end=True)
+            self._settle(number, ledger, ledger.pending(), self.follow)
             if game.result == "unfinished" and not turn.open and (game._now.state.road or not last):
                 game._end_turn()
         except IllegalMove as refusal:
@@ -128,13 +128,14 @@ class _Replayer:
         try:
             self._attempt(turn, step, ledger, own, self.follow)
         except IllegalMove as refusal:
-            due = ledger.pending()
-            for early in (True, False) if ledger.is_due() else ():
+            typed = turn.steps[step - 1]
+            placed = str(typed.get("road", typed.get("pillar", ""))).strip()
+            for excuse, earlier in ledger.excuses(before.state, placed):
                 trial = ledger.copy()
                 try:
-                    if early:  # it should have gone before this step, or else in it
-                        self._settle(number, trial, follow=True)
-                    self._attempt(turn, step, trial, own if early else due, follow=True)
+                    if earlier:
+                        self._settle(number, trial, excuse, follow=True)
+                    self._attempt(turn, step, trial, own if earlier else excuse, follow=True)
                 except IllegalMove:
                     game._now = before
                     del self.differences[known:]
@@ -150,7 +151,11 @@ class _Replayer:
     def _attempt(
         self, turn: PlannedTurn, step: int, ledger: TurnLedger, must: Sighting | None, follow: bool
     ) -> None:
-        may = ledger.allowed(turn.step_expects[step - 1], again=not follow)
+        # Every turn but the last ends with a road standing, so its last road cannot fall a second time.
+        rebuilt = turn is self.plan.turns[-1] or any("road" in later for later in turn.steps[step:])
+        may = ledger.allowed(
+            turn.step_expects[step - 1], again=not follow or (rebuilt and not any(turn.step_expects))
+        )
         comparison = Comparison(must, may, follow=follow, poses_fit=self.poses_fit)
         number = self.game.turn
         try:
@@ -161,11 +166,10 @@ class _Replayer:
             self._note(number, step, comparison)
         ledger.note(play)
 
-    def _settle(self, number: int, ledger: TurnLedger, at_end: bool = False, follow: bool = False) -> None:
-        """Hold the position to what the turn's `expect` still has due."""
-        due = ledger.pending() if at_end else replace(ledger.pending(), slid=None)
+    def _settle(self, number: int, ledger: TurnLedger, due: Sighting, follow: bool) -> None:
+        """Hold the position to what the turn's `expect` has due."""
         may = replace(ledger.allowed(None, again=True), slid=None)
-        comparison = Comparison(due, may, follow=follow or self.follow, poses_fit=self.poses_fit)
+        comparison = Comparison(due, may, follow=follow, poses_fit=self.poses_fit)
         play = Play(self.game._now.state)
         comparison(play, True)
         self._note(number, None, comparison)

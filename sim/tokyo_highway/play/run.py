@@ -9,7 +9,7 @@ from typing import Any
 from ..files.disk import PathLike
 from ..files.loading import Pieces, as_kind, overridden
 from ..files.scenarios import Plan, Scenario, plan
-from ..model.actions import Action, LetGo, Move, Place
+from ..model.actions import Action, LetGo, Move, Place, Push
 from ..model.errors import InputError, SimulationError
 from ..model.position import Position
 from ..model.recording import Clip, Recording
@@ -86,6 +86,7 @@ class _Build:
         self.start = self.position = Position(planned.box)
         self.clips: list[Clip] = []
         self.skipped: list[Note] = []
+        self.notes: list[Note] = []
 
     def play(self, number: int, move: Move) -> None:
         problem = self._problem(move)
@@ -99,6 +100,11 @@ class _Build:
             last = move.actions[-1]
             if isinstance(last, Place) and not last.hold and self._held():
                 self._do(number, LetGo())
+        if number == len(self.planned.moves) and (
+            held := self._held()
+        ):  # what a hand holds up does not stand
+            self.notes.append(Note(number, f"the hand let go of {', '.join(held)} at the end"))
+            self._do(number, LetGo())
 
     def _do(self, number: int, action: Action) -> None:
         self.position, clip = advance(self.position, action, self.watcher, skipping=self.skipping)
@@ -114,7 +120,8 @@ class _Build:
             if not pieces[name].upright:
                 fate = "has fallen" if pieces[name].state == "fallen" else "is eliminated"
                 return f"it needs {name}, which {fate}"
-        return None
+        flicked = (a.id for a in move.actions if isinstance(a, Push) and pieces[a.id].held)
+        return next((f"{name} is held, so a flick cannot move it" for name in flicked), None)
 
     def _held(self) -> list[str]:
         return [piece.id for piece in self.position.pieces.values() if piece.held]
@@ -122,10 +129,7 @@ class _Build:
     def result(self) -> RunResult:
         recording = Recording(self.start, tuple(self.clips), self.position)
         verdict, pieces = verdict_of(recording), piece_results(self.position)
-        notes = [Note(clip.step, note) for clip in self.clips for note in clip.notes]
-        if held := self._held():
-            message = f"the hand still holds {', '.join(held)}, so the verdict says nothing about letting go"
-            notes.append(Note(len(self.planned.moves), message))
+        notes = [*(Note(clip.step, note) for clip in self.clips for note in clip.notes), *self.notes]
         planned = self.planned
         unmet = (
             [f"the verdict is {verdict}, not {planned.verdict}"]

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from dataclasses import replace
 
 from ..geometry import gaps
-from ..model.game import GameState
+from ..model.game import STARTERS, GameState
 from ..model.position import Piece, Position
 from ..model.space import Pose, compose, inverse
 
@@ -16,6 +17,19 @@ def fallen(position: Position) -> list[Piece]:
 
 def to_hand(piece: Piece) -> Piece:
     return replace(piece, state="in-hand", parked=False)
+
+
+def loosened(position: Position, leaving: Collection[str]) -> list[Piece]:
+    """The pieces that following a record has held, and that are let go because what carries them leaves."""
+    return [
+        replace(piece, fixed=False)
+        for piece in position.pieces.values()
+        if is_held(piece) and piece.id not in leaving and any(name in leaving for name in piece.carriers)
+    ]
+
+
+def is_held(piece: Piece) -> bool:
+    return piece.upright and piece.fixed and not piece.hole and piece.id not in STARTERS
 
 
 def restorable(state: GameState, name: str) -> bool:
