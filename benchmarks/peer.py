@@ -63,3 +63,37 @@ def build(steps: list[tuple[mujoco.MjModel, mujoco.MjData]]) -> bool:
     return all(
         math.dist(data.qpos[n : n + 3], model.qpos0[n : n + 3]) <= 0.001 for n in range(0, model.nq, 7)
     )
+
+
+def _gave(model: mujoco.MjModel, data: mujoco.MjData) -> bool:
+    """Whether a centre has moved 1 mm, or a piece has turned by 5 degrees."""
+    now, then = data.qpos.reshape(-1, 7), model.qpos0.reshape(-1, 7)
+    turned = abs((now[:, 3:] * then[:, 3:]).sum(axis=1)) < math.cos(math.radians(2.5))
+    return bool((((now[:, :3] - then[:, :3]) ** 2).sum(axis=1) > 1e-6).any() or turned.any())
+
+
+def _survives(model: mujoco.MjModel, tilt: float = 0.0, toward: float = 0.0) -> bool:
+    """Lean gravity over 0.4 s, and hold it for 0.6 s."""
+    data = mujoco.MjData(model)
+    for n in range(1, 201):
+        angle, way = math.radians(tilt) * (1 - math.cos(math.pi * min(n / 80, 1))) / 2, math.radians(toward)
+        model.opt.gravity[:] = [9.81 * part for part in (math.cos(way), math.sin(way), 0)]
+        model.opt.gravity[:] = model.opt.gravity * math.sin(angle) + (0, 0, -9.81 * math.cos(angle))
+        mujoco.mj_step(model, data, nstep=5)
+        if _gave(model, data):
+            return False
+    return True
+
+
+def stands(box: Box, pieces: list[Piece]) -> bool:
+    """After each road and after the last piece, from the seats."""
+    stages = [n + 1 for n, piece in enumerate(pieces) if piece.kind == "road" or n + 1 == len(pieces)]
+    return all(_survives(model_of(box, pieces[:count])) for count in stages)
+
+
+def margin(box: Box, pieces: list[Piece], toward: float) -> float:
+    model, low, high = model_of(box, pieces), 0.0, 32.0
+    for _ in range(8):
+        middle = (low + high) / 2
+        low, high = (middle, high) if _survives(model, middle, toward) else (low, middle)
+    return (low + high) / 2

@@ -15,11 +15,13 @@ from tokyo_highway.files import piece_sets
 ROOT = Path(__file__).parents[1]
 
 NAMES = """Game IllegalMove InputError PieceSet Record ReplayResult RunResult Scenario SimulationError Step
-load replay run"""
+load replay run MarginResult OddsResult margin odds"""
 ARGUMENTS = {
     "load": "path",
     "run": "scenario * pieces set skipping progress",
     "replay": "record * pieces set follow until progress",
+    "margin": "scenario * toward engine pieces set",
+    "odds": "scenario * trials seed engine jobs executor pieces set progress",
     "Record": "turns * title rules pieces params expect source",
     "Game": "* rules pieces title",
     "Scenario": "steps * title pieces params eliminations expect tolerance source",

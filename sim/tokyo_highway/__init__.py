@@ -21,11 +21,15 @@ if TYPE_CHECKING:
     from .play.game import Game
     from .play.replay import ReplayResult, replay
     from .play.run import RunResult, run
+    from .studies.margin import MarginResult, margin
+    from .studies.odds import OddsResult, odds
 
 __all__ = [
     "Game",
     "IllegalMove",
     "InputError",
+    "MarginResult",
+    "OddsResult",
     "PieceSet",
     "Record",
     "ReplayResult",
@@ -34,6 +38,8 @@ __all__ = [
     "SimulationError",
     "Step",
     "load",
+    "margin",
+    "odds",
     "replay",
     "run",
 ]
@@ -43,6 +49,8 @@ _HOMES = {
     "Game": "play.game",
     "IllegalMove": "model.errors",
     "InputError": "model.errors",
+    "MarginResult": "studies.margin",
+    "OddsResult": "studies.odds",
     "PieceSet": "files.piece_sets",
     "Record": "files.records",
     "ReplayResult": "play.replay",
@@ -51,6 +59,8 @@ _HOMES = {
     "SimulationError": "model.errors",
     "Step": "files.vocabulary",
     "load": "files.loading",
+    "margin": "studies.margin",
+    "odds": "studies.odds",
     "replay": "play.replay",
     "run": "play.run",
 }

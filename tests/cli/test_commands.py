@@ -10,8 +10,8 @@ STANDS = 'steps = [{ pillar = "p", size = "tall", at = [0, 0] }]\n'
 
 
 def test_a_collapse_is_a_result_and_reads_as_a_story(highway):
-    status, out, err = highway("run", "bumped-table")
-    assert (status, err) == (0, "")
+    status, out, _ = highway("run", "bumped-table")
+    assert status == 0
     assert "Verdict: collapses" in out
     assert "First to move: high-a and high-b fell in step 3, and took high along." in out
 

@@ -26,10 +26,12 @@ def test_the_simulation_weighs_the_bundled_file(tmp_path, monkeypatch):
     trimesh.creation.box((100, 16, 6)).export(tmp_path / "road-short.stl")
     monkeypatch.setattr(meshes, "bundled", lambda folder: tmp_path)
     solids.solid_of.cache_clear()
+    solids._moments.cache_clear()
     try:
         result = th.run(th.Scenario([{"road": "r", "size": "short", "at": [0, 0]}]))
     finally:
         solids.solid_of.cache_clear()
+        solids._moments.cache_clear()
     assert result.pieces["r"].mass == pytest.approx(100 * 16 * 6 * 0.0007)
 
 

@@ -158,3 +158,10 @@ def test_thinned_paths_stay_on_the_recorded_ones():
     track = result.recording.track("ramp")
     assert len(rows) < len(track)
     assert max(math.sqrt(((dense - frame.pose.position) ** 2).sum(axis=1).min()) for frame in track) < 0.05
+
+
+def test_the_margins_page_colours_the_joints(show):
+    page = show(th.margin(th.Scenario([road("r", "tall -60 0", "tall 60 0")])).html())
+    assert "Margin: 8." in page.inner_text("#outcome") and "on board" in page.inner_text(".flag.failure")
+    colours = page.evaluate("replay.joints.map(joint => [joint.userData.on, joint.material.color.toArray()])")
+    assert all((red > green) == (on == "board") for on, (red, green, _) in colours) and len(colours) == 4

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -11,6 +12,8 @@ from typing import Any
 from ..model.errors import printable
 
 OK, FAILED, BAD_INPUT, NO_VERDICT = 0, 1, 2, 3
+INTERRUPTED = 130
+QUIET = 10.0  # s between two lines of progress in a log
 
 
 def print_json(document: Any) -> None:
@@ -23,9 +26,17 @@ def complain(error: object) -> None:
 
 @contextmanager
 def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
-    """A bar that clears itself, on a terminal only."""
+    """A bar that clears itself on a terminal. Anywhere else, a long job writes a line now and then."""
     if not sys.stderr.isatty():
-        yield lambda done, total: None
+        last = time.monotonic()
+
+        def line(done: int, total: int) -> None:
+            nonlocal last
+            if time.monotonic() - last > QUIET:
+                last = time.monotonic()
+                print(f"{label}: {done} of {total}", file=sys.stderr, flush=True)
+
+        yield line
         return
     from rich.console import Console
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn

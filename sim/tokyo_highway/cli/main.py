@@ -11,7 +11,7 @@ from importlib import import_module
 from typing import Any, NoReturn
 
 from ..model.errors import InputError, SimulationError, choices
-from .console import BAD_INPUT, NO_VERDICT, complain, print_json
+from .console import BAD_INPUT, INTERRUPTED, NO_VERDICT, complain, print_json
 
 EXIT_STATUSES = """exit status:
   0  the job ran (a collapse is a result)
@@ -66,6 +66,16 @@ def _add_suite_options(command: argparse.ArgumentParser, what: str) -> None:
     )
 
 
+def _add_study_options(command: argparse.ArgumentParser, plot: str) -> None:
+    command.add_argument("files", metavar="FILE", nargs=1, help="a scenario, or an example's name")
+    _add_piece_options(command)
+    command.add_argument(
+        "--engine", metavar="auto|pybullet", default="auto", help="pybullet leaves statics out"
+    )
+    command.add_argument("--plot", metavar="FILE", help=f"{plot}, as PNG, SVG or PDF")
+    command.add_argument("--open", action="store_true", help="show the result in your browser")
+
+
 def _grammar() -> tuple[_Parser, dict[str, argparse.ArgumentParser]]:
     parser = _Parser(
         prog="highway",
@@ -99,6 +109,19 @@ def _grammar() -> tuple[_Parser, dict[str, argparse.ArgumentParser]]:
         "--save-scenario", metavar="FILE", help="save the position reached, for `highway run`"
     )
     replay.add_argument("--save-record", metavar="FILE", help="save the game with what happened in each step")
+    margin = command("margin", "find how far the table can tilt under a structure, and where it is weak")
+    _add_study_options(margin, "draw the margin by direction")
+    margin.add_argument(
+        "--toward", metavar="DIR", help="the direction downhill, in degrees (default: the worst)"
+    )
+    margin.add_argument("--html", metavar="FILE", help="write a 3D page with the joints coloured")
+    odds = command("odds", "find how often an unsteady hand gets a structure to stand")
+    _add_study_options(odds, "draw the odds and the failures")
+    odds.add_argument("--trials", metavar="N", type=_positive, default=200, help="builds (default: 200)")
+    odds.add_argument("--seed", metavar="S", type=int, default=0, help="of the errors (default: 0)")
+    odds.add_argument("--jobs", metavar="N", type=_positive, help="processes (default: one a core)")
+    odds.add_argument("--scheduler", metavar="ADDRESS", help="run the trials on this Dask cluster")
+    odds.add_argument("--save-failure", metavar="FILE", help="save a failing trial as a scenario to watch")
     command("list", "show the bundled examples")
     new = command("new", "write a commented scenario to start from")
     new.add_argument("name", metavar="NAME", help="the file to write; .toml is added if it is missing")
@@ -141,7 +164,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.flush()
     except KeyboardInterrupt:
         complain("interrupted")
-        return 130
+        return INTERRUPTED
     except BrokenPipeError:  # as in `highway list | head -1`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141

@@ -12,12 +12,11 @@ from pathlib import Path
 from ..files.disk import check_output
 from ..files.loading import find
 from ..model.errors import InputError, printable
-from ..play.pictures import Drawn
 from .console import complain
 from .suite import is_suite
 
 PICTURES = ("html", "plot", "gif")
-OPTIONS = (*PICTURES, "save_scenario", "save_record")
+OPTIONS = (*PICTURES, "save_scenario", "save_record", "save_failure")
 
 
 def check(arguments: argparse.Namespace) -> None:
@@ -35,10 +34,11 @@ def check(arguments: argparse.Namespace) -> None:
         taken[Path(path).resolve()] = "another output"
 
 
-def draw(arguments: argparse.Namespace, result: Drawn) -> None:
-    paths = {name: path for name in PICTURES if (path := getattr(arguments, name))}
+def draw(arguments: argparse.Namespace, result: object) -> None:
+    paths = {name: path for name in PICTURES if (path := getattr(arguments, name, None))}
     if arguments.open and not paths:
-        handle, paths["html"] = tempfile.mkstemp(prefix="highway-", suffix=".html")
+        kind, suffix = ("html", ".html") if hasattr(result, "html") else ("plot", ".png")
+        handle, paths[kind] = tempfile.mkstemp(prefix="highway-", suffix=suffix)
         os.close(handle)
     for name, path in paths.items():
         getattr(result, name)(path)

@@ -80,6 +80,12 @@ def word(value: Any, where: Where, valid: Collection[Word]) -> Word:
     raise where.error(f"{shown(value)} is not valid here. {choices(value, valid)}")
 
 
+def whole(value: Any, where: Where, least: int, most: int) -> int:
+    if isinstance(value, bool) or not isinstance(value, numbers.Integral) or not least <= int(value) <= most:
+        raise where.error(f"{shown(value)} is not a whole number from {least:,} to {most:,}.")
+    return int(value)
+
+
 def flag(value: Any, where: Where) -> bool:
     return value if isinstance(value, bool) else word(value, where, ("true", "false")) == "true"
 

@@ -29,7 +29,6 @@ from ..model.space import (
     turn,
     unit,
 )
-from ..model.space import rotate as rotated
 from . import gaps
 from .solids import solid_of
 
@@ -57,11 +56,18 @@ def seated(position: Position, place: Place) -> Piece:
         fixed=place.fixed or place.hole is not None,
         held=place.hold and place.hole is None,
     )
-    pose, length_axis = _seat(position, place, piece)
-    if place.against:
-        shift = _slide_to(piece.at(pose), position.pieces[place.against], length_axis)
-        pose, _ = _seat(position, replace(place, along=place.along + shift), piece)
+    pose, _ = _seat(position, without_against(position, place), piece)
     return replace(piece, pose=pose, seat=pose)
+
+
+def without_against(position: Position, place: Place) -> Place:
+    """The same placement, with `against` worked out as an `along`."""
+    if not place.against:
+        return place
+    free = replace(place, against=None)
+    piece = seated(position, free)
+    shift = _slide_to(piece, position.pieces[place.against], _seat(position, free, piece)[1])
+    return replace(free, along=place.along + shift)
 
 
 def top_centre(piece: Piece) -> Vec:
@@ -165,12 +171,14 @@ def _flat_top(support: Piece) -> bool:
 
 def _lift(piece: Piece, support: Piece) -> float:
     """How far the piece must rise to lie on the support. If it does not reach, as if it were endless."""
+    up, (length, width, height) = piece.pose.up, piece.shape.size
+    part = max(gaps.parts_of(support.shape, support.pose), key=lambda part: part.reach(up))
+    endless = (part.reach(up) - dot(piece.pose.position, up) + height / 2) / up[2]
+    x, y, _ = piece.pose.shifted(Z, endless).to_own(part.core_point(up))
+    if piece.kind in ("road", "block") and abs(x) < length / 2 - 0.1 and abs(y) < width / 2 - 0.1:
+        return endless  # its flat underside covers the support's highest point
     sink = gaps.first_touch(piece, support, DOWN)
-    if sink is not None:
-        return -sink
-    up = rotated(piece.pose.xyzw, Z)
-    underside = dot(piece.pose.position, up) - piece.shape.size[2] / 2
-    return (gaps.reach(support.shape, support.pose, up) - underside) / up[2]
+    return endless if sink is None else -sink
 
 
 def _slide_to(piece: Piece, target: Piece, axis: Vec) -> float:

@@ -10,8 +10,8 @@ from typing import Literal
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from ..model.box import Shape
-from ..model.space import UNTURNED, ZERO, Pose, Vec, scale
+from ..model.box import Box, Shape
+from ..model.space import ZERO, Pose, Vec, scale
 from .meshes import car_boxes, mesh_of
 from .outline import convex_parts
 
@@ -20,6 +20,7 @@ from .outline import convex_parts
 BOX_EDGE = 0.025  # mm
 HULL_EDGE = 0.01  # mm; PyBullet's own margin, which cannot be changed inside a compound
 PILLAR_EDGE = 0.07  # mm; also the lever of a pillar's rolling resistance, see physics/surfaces.py
+_DEFAULT_SHAPES = frozenset(Box().named_shapes().values())
 
 
 @dataclass(frozen=True)
@@ -66,11 +67,15 @@ def box_part(centre: Vec, size: Vec, edge: float = BOX_EDGE) -> Part:
 
 @lru_cache(maxsize=1024)
 def solid_of(shape: Shape) -> Solid:
+    if shape.kind != "car":
+        # A mesh that is stretched has its moments stretched, which saves building one for each size.
+        model = shape if shape in _DEFAULT_SHAPES else Shape(shape.kind, (1.0, 1.0, 1.0))
+        volume, spreads = _moments(model)
+        stretch = [side / was for side, was in zip(shape.size, model.size, strict=True)]
+        x, y, z = (spread * factor**2 for spread, factor in zip(spreads, stretch, strict=True))
+        return Solid((_single_part(shape),), volume * math.prod(stretch), Pose(ZERO), (y + z, x + z, x + y))
     mesh = mesh_of(shape)
     inertia = mesh.moment_inertia / mesh.volume
-    if shape.kind != "car":  # symmetric, so whatever lies off the axes is rounding
-        a, b, c = np.diag(inertia).tolist()
-        return Solid((_single_part(shape),), float(mesh.volume), Pose(ZERO, UNTURNED), (a, b, c))
     moments, axes = np.linalg.eigh(inertia)
     axes[:, 2] = np.cross(axes[:, 0], axes[:, 1])
     centre = Pose(tuple(mesh.center_mass.tolist()), tuple(Rotation.from_matrix(axes).as_quat().tolist()))
@@ -79,6 +84,14 @@ def solid_of(shape: Shape) -> Solid:
     else:
         parts = tuple(box_part(middle, size, HULL_EDGE) for middle, size in car_boxes(shape.size))
     return Solid(parts, float(mesh.volume), centre, tuple(moments.tolist()))
+
+
+@lru_cache(maxsize=16)
+def _moments(shape: Shape) -> tuple[float, list[float]]:
+    """The volume of a symmetric shape's mesh, and its mean square extent along each axis."""
+    mesh = mesh_of(shape)
+    inertia = np.diag(mesh.moment_inertia) / mesh.volume
+    return float(mesh.volume), (inertia.sum() / 2 - inertia).tolist()
 
 
 def _single_part(shape: Shape) -> Part:

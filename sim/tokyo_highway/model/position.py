@@ -77,3 +77,12 @@ class Position:
     pieces: FrozenMap[Piece] = field(default_factory=FrozenMap)
     down: Vec = (0.0, 0.0, -1.0)  # gravity's direction in the board's axes: the table's tilt
     time: float = 0.0  # seconds simulated so far
+
+
+def pair_friction(box: Box, a: Piece, b: Piece) -> float:
+    """The true coefficient between two pieces, or a piece and the ground."""
+    if "car" in (a.kind, b.kind):
+        key = "friction.car"
+    else:
+        key = "friction.board" if a.id in (BOARD, TABLE) or b.id in (BOARD, TABLE) else "friction.wood"
+    return box[key] * a.grip * b.grip

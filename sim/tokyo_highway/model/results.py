@@ -142,3 +142,68 @@ class ReplayFacts:
     expected: bool | None  # whether `[expect]` was met; None if there is none, or the replay was cut short
     unmet: tuple[str, ...]
     recording: Recording = field(repr=False)
+
+
+@dataclass(frozen=True)
+class Giving:
+    """How a structure gives way on a tilted table."""
+
+    tilt: float
+    toward: float
+    mode: str  # "tips" or "slides"
+    weakest: tuple[str, ...]  # the pieces that go, from the lowest up
+    joint: tuple[str, str] | None  # a piece, and what it is on
+
+
+@dataclass(frozen=True)
+class JointLoad:
+    piece: str
+    on: str
+    load: float  # the force that presses them together, as a weight in grams
+    at: Vec
+    margin: float | None = None  # degrees, if only its own tier could give way
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"piece": self.piece, "on": self.on, "load": self.load, "at": list(self.at)}
+
+
+@dataclass(frozen=True)
+class MarginFacts:
+    title: str
+    stands: bool
+    tilt: float
+    toward: float | None
+    mode: str | None
+    weakest: tuple[str, ...]
+    joint: tuple[str, str] | None
+    bump: float | None  # in g
+    method: str  # "statics" or "pybullet"
+    note: str | None  # why it was simulated
+    loads: tuple[JointLoad, ...]
+    engine: str = field(repr=False)
+
+
+@dataclass(frozen=True)
+class FailureCount:
+    """The trials that failed in one way."""
+
+    step: int
+    piece: str
+    how: str  # "goes" or "eliminated"
+    count: int
+    trial: int  # the first of them
+
+
+@dataclass(frozen=True)
+class OddsFacts:
+    title: str
+    stands: float
+    interval: tuple[float, float]
+    trials: int
+    in_engine: int
+    crashed: int
+    crash: str | None  # the first one's error
+    failures: tuple[FailureCount, ...]  # the commonest first
+    exact: Verdict | None  # of the build with no errors
+    seed: int
+    interrupted: bool

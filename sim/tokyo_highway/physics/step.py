@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ..model.actions import Action, LetGo, Place, Push, Rearrange, Remove, Shake, Tilt, Wait
-from ..model.position import Position
+from ..model.position import Piece, Position
 from ..model.recording import Clip
 from ..model.watcher import Watcher
 from . import hand, rest, table
@@ -47,6 +47,18 @@ def advance(
         with Engine() as engine:
             _simulate(World(engine, scene), action, skipping)
     return scene.finish(action)
+
+
+def set_down(position: Position, action: Action, watcher: Watcher) -> tuple[Position, Clip, list[Piece]]:
+    """Do a gentle placement or removal with no time passing. Also gives the pieces that it disturbs."""
+    scene = Scene(position, watcher)
+    if isinstance(action, Place):
+        hand.bring(scene, position, action)
+        _open_hand(scene, action)
+    elif isinstance(action, Remove):
+        scene.take(action.id, "removed")
+    disturbed = [piece for region in scene.disturbed for piece in scene.near(region)]
+    return *scene.finish(action), disturbed
 
 
 def _open_hand(scene: Scene, place: Place) -> None:

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 
 from ..geometry.solids import solid_of
 from ..model.box import Box
-from ..model.position import BOARD, TABLE, Piece
+from ..model.position import BOARD, Piece
 from ..model.space import Z, degrees_between
 from .engine import Surface
 
@@ -15,15 +15,6 @@ ROLLING_LEVER = 1.2  # times the radius to which a pillar's rim is rounded
 SPIN_LEVER = 8.0  # times the rolling lever
 ROCKING_LEVER = 0.01  # mm; without it a road on two rims rocks for ever
 PARALLEL = 0.3  # degrees
-
-
-def pair_friction(box: Box, a: Piece, b: Piece) -> float:
-    """The true coefficient between two pieces, or a piece and the ground."""
-    if "car" in (a.kind, b.kind):
-        key = "friction.car"
-    else:
-        key = "friction.board" if a.id in (BOARD, TABLE) or b.id in (BOARD, TABLE) else "friction.wood"
-    return box[key] * a.grip * b.grip
 
 
 def ground_surface(box: Box, under_cars: bool) -> Surface:

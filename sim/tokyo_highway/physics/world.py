@@ -9,13 +9,13 @@ from dataclasses import replace
 from ..geometry import gaps
 from ..geometry.solids import Solid, solid_of
 from ..model.errors import SimulationError
-from ..model.position import BOARD, TABLE, TOUCH, Piece
+from ..model.position import BOARD, TABLE, TOUCH, Piece, pair_friction
 from ..model.space import GRAVITY, ZERO, Bounds, Pose, Vec, cross, dot, length, scale
 from .effort import Effort
 from .engine import TICK, Engine, Joint, Layer, Surface
 from .judging import is_debris
 from .scene import Scene
-from .surfaces import ground_surface, pair_friction, surface_of
+from .surfaces import ground_surface, surface_of
 
 TICK_TRAVEL = 0.25  # mm; ticks are halved until nothing moves further in one
 MOST_HALVINGS = 5

@@ -1,1 +1,1 @@
-"""The jobs that users call."""
+"""Running scenarios and playing games."""

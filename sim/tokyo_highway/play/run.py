@@ -77,6 +77,20 @@ def run(
     return build.result()
 
 
+def obstacle(position: Position, move: Move) -> str | None:
+    """Why the step cannot be done, if it needs a piece that is no longer there."""
+    pieces = position.pieces
+    again = [a.id for a in move.actions if isinstance(a, Place) and a.id in pieces]
+    for name in [*move.needs(), *(name for name in again if pieces[name].state != "removed")]:
+        if name not in pieces or pieces[name].state == "removed":
+            return f"it needs {name}, which was never placed"
+        if not pieces[name].upright:
+            fate = "has fallen" if pieces[name].state == "fallen" else "is eliminated"
+            return f"it needs {name}, which {fate}"
+    flicked = (a.id for a in move.actions if isinstance(a, Push) and pieces[a.id].held)
+    return next((f"{name} is held, so a flick cannot move it" for name in flicked), None)
+
+
 class _Build:
     def __init__(self, scenario: Scenario, planned: Plan, skipping: bool) -> None:
         self.title = scenario.title
@@ -89,9 +103,11 @@ class _Build:
         self.notes: list[Note] = []
 
     def play(self, number: int, move: Move) -> None:
-        problem = self._problem(move)
+        problem = obstacle(self.position, move)
         for action in () if problem else move.actions:
-            problem = self._problem(Move(move.where, (action,)))  # a bridge's new pillar may fall first
+            problem = obstacle(
+                self.position, Move(move.where, (action,))
+            )  # a bridge's new pillar may fall first
             if problem:
                 break
             self._do(number, action)
@@ -109,19 +125,6 @@ class _Build:
     def _do(self, number: int, action: Action) -> None:
         self.position, clip = advance(self.position, action, self.watcher, skipping=self.skipping)
         self.clips.append(clip.numbered(number))
-
-    def _problem(self, move: Move) -> str | None:
-        """Why the step cannot be done, if it needs a piece that is no longer there."""
-        pieces = self.position.pieces
-        again = [a.id for a in move.actions if isinstance(a, Place) and a.id in pieces]
-        for name in [*move.needs(), *(name for name in again if pieces[name].state != "removed")]:
-            if name not in pieces or pieces[name].state == "removed":
-                return f"it needs {name}, which was never placed"
-            if not pieces[name].upright:
-                fate = "has fallen" if pieces[name].state == "fallen" else "is eliminated"
-                return f"it needs {name}, which {fate}"
-        flicked = (a.id for a in move.actions if isinstance(a, Push) and pieces[a.id].held)
-        return next((f"{name} is held, so a flick cannot move it" for name in flicked), None)
 
     def _held(self) -> list[str]:
         return [piece.id for piece in self.position.pieces.values() if piece.held]

@@ -15,10 +15,11 @@ import trimesh
 from ..geometry.meshes import generate, generate_board, mesh_of
 from ..model.box import Shape
 from ..model.recording import Frame
-from ..model.results import ReplayFacts
+from ..model.results import MarginFacts, ReplayFacts
 from . import script
 from .film import Actor, Film
 from .script import Facts
+from .stability import margin_headline
 
 STATIC = Path(__file__).with_name("static")
 TOLERANCE = 0.03  # mm by which a drawn path may stray from the recorded one
@@ -38,17 +39,21 @@ class Page(str):
         return f"<a replay page of {len(self):,} characters>"
 
 
-def page(facts: Facts) -> Page:
+def page(facts: Facts, margin: MarginFacts | None = None) -> Page:
     def static(*names: str) -> str:
         return "\n".join((STATIC / name).read_text("utf-8") for name in names)
 
+    data = film_data(facts)
+    if margin:
+        data["outcome"] = margin_headline(margin)
+        data["joints"] = [{**vars(j), "weak": (j.piece, j.on) == margin.joint} for j in margin.loads]
     parts = {
         "title": html.escape(script.title(facts)),
         "style": static("replay.css"),
         "three": f"/*! three.js\n{static('three.LICENSE')}*/\n{static('three.min.js')}",
         "code": static("looks.js", "stage.js", "replay.js"),
         # With no < in it, nothing that a user typed can end the script element.
-        "film": json.dumps(film_data(facts), separators=(",", ":"), allow_nan=False).replace("<", "\\u003c"),
+        "film": json.dumps(data, separators=(",", ":"), allow_nan=False).replace("<", "\\u003c"),
     }
     return Page(re.sub(r"\{\{(\w+)\}\}", lambda slot: parts[slot[1]], static("replay.html")))
 

@@ -83,6 +83,17 @@ function pieceMesh(piece, meshes) {
   return mesh;
 }
 
+// Red and large when a joint is near to failing, green and small when it is not.
+function jointMesh({ at, margin }) {
+  const safe = Math.min((margin ?? 20) / 20, 1);
+  const colour = margin === null ? "#8a8f96" : `hsl(${Math.round(120 * safe)}, 85%, 45%)`;
+  const material = new THREE.MeshBasicMaterial({ color: colour, transparent: true, opacity: 0.9, depthTest: false });
+  const mesh = new THREE.Mesh(new THREE.SphereGeometry(5.5 - 3 * safe), material);
+  mesh.position.fromArray(at);
+  mesh.renderOrder = 1;
+  return mesh;
+}
+
 function ownerMarks(colour, [length, width, height]) {
   const shape = colour === "red" ? new THREE.CircleGeometry(width * 0.2, 24) : new THREE.PlaneGeometry(width * 0.13, width * 0.8);
   const spots = colour === "red" ? [0.5] : [0.35, 0.65];

@@ -45,6 +45,16 @@ function subject() {
   return points;
 }
 
+function describePiece(actor, time) {
+  const sides = (actor.kind === "pillar" ? actor.size.slice(1) : actor.size).map((side) => +side.toFixed(2)).join(" × ");
+  const state = lastAt(actor.states, time, (change) => change[0])?.[1] ?? "standing";
+  return `${actor.id}\n${actor.sizeName ?? ""} ${actor.kind}, ${sides} mm\n${actor.owner ? `${actor.owner}'s, ` : ""}${state}`;
+}
+
+function describeJoint({ piece, on, load, margin }) {
+  return `${piece} on ${on}\ncarries ${load.toFixed(1)} g${margin === null ? "" : `\nits tier survives ${margin.toFixed(1)}°`}`;
+}
+
 class Replay {
   constructor(stage) {
     this.stage = stage;
@@ -60,6 +70,9 @@ class Replay {
       const { actor } = film.failure;
       this.failureFlag = stage.addFlag(this.meshes[actor], `▼ ${film.actors[actor].id} went first`, "failure");
     }
+    this.joints = (film.joints ?? []).map((joint) => stage.addJoint(joint));
+    const weak = this.joints.find((mesh) => mesh.userData.weak);
+    this.weakFlag = weak && stage.addFlag(weak, `▼ weak joint: ${weak.userData.piece} on ${weak.userData.on}`, "failure");
     this.writeCommentary();
     this.markTimeline();
     this.listen();
@@ -81,6 +94,10 @@ class Replay {
       mesh.material.opacity = out ? 0.4 : 1;
       mesh.material.emissive.set(out || struck ? "#6d1487" : first ? "#b03c00" : "#000000");
     });
+    const built = this.joints.length > 0 && time >= film.duration;
+    for (const joint of this.joints) joint.visible = built;
+    if (this.weakFlag) this.weakFlag.hidden = !built;
+    byId("legend").hidden = !built;
     for (const loss of this.losses) loss.flag.hidden = time < loss.time;
     if (film.failure) this.failureFlag.hidden = time < film.failure.time || !this.meshes[film.failure.actor].visible;
     this.stage.redraw();
@@ -188,10 +205,7 @@ class Replay {
     const actor = this.pointer && this.stage.pick(this.pointer);
     tip.hidden = !actor;
     if (!actor) return;
-    const sides = (actor.kind === "pillar" ? actor.size.slice(1) : actor.size).map((side) => +side.toFixed(2)).join(" × ");
-    const state = lastAt(actor.states, this.time, (change) => change[0])?.[1] ?? "standing";
-    const owner = actor.owner ? `${actor.owner}'s, ` : "";
-    tip.textContent = `${actor.id}\n${actor.sizeName ?? ""} ${actor.kind}, ${sides} mm\n${owner}${state}`;
+    tip.textContent = actor.kind ? describePiece(actor, this.time) : describeJoint(actor);
     tip.style.left = `${Math.min(this.pointer.offsetX + 14, this.stage.element.clientWidth - tip.offsetWidth - 4)}px`;
     tip.style.top = `${Math.min(this.pointer.offsetY + 14, this.stage.element.clientHeight - tip.offsetHeight - 4)}px`;
   }
@@ -239,7 +253,7 @@ class Replay {
 byId("outcome").textContent = film.outcome;
 if (document.createElement("canvas").getContext("webgl2")) {
   window.replay = new Replay(new Stage(byId("stage"), film.board, film.meshes));
-  const still = matchMedia("(prefers-reduced-motion: reduce)").matches;
+  const still = film.joints || matchMedia("(prefers-reduced-motion: reduce)").matches;
   replay.seek(still ? film.duration : 0);
   replay.play(!still);
 } else {

@@ -42,6 +42,13 @@ class Stage {
     return mesh;
   }
 
+  addJoint(joint) {
+    const mesh = Object.assign(jointMesh(joint), { userData: joint });
+    this.table.add(mesh);
+    this.pieces.push(mesh);
+    return mesh;
+  }
+
   addFlag(mesh, text, kind) {
     const label = Object.assign(document.createElement("div"), { className: `flag ${kind}`, textContent: text, hidden: true });
     this.element.append(label);
@@ -127,6 +134,7 @@ class Stage {
     const ray = new THREE.Raycaster();
     const { clientWidth, clientHeight } = this.element;
     ray.setFromCamera(new THREE.Vector2((2 * offsetX) / clientWidth - 1, 1 - (2 * offsetY) / clientHeight), this.camera);
-    return ray.intersectObjects(this.pieces.filter((mesh) => mesh.visible), false)[0]?.object.userData;
+    const hits = ray.intersectObjects(this.pieces.filter((mesh) => mesh.visible), false).map((hit) => hit.object);
+    return (hits.find((mesh) => mesh.renderOrder) ?? hits[0])?.userData; // joints are drawn over pieces
   }
 }

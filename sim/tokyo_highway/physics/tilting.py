@@ -1,0 +1,65 @@
+"""Tilting a position until something gives, with no wait for the fall that follows."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+
+from ..model.actions import Tilt
+from ..model.position import MOVED, Piece, Position
+from ..model.results import Giving
+from ..model.space import degrees_between, travel
+from ..model.watcher import Loss, Watcher
+from . import rest, table
+from .engine import Engine
+from .judging import TOPPLED
+from .scene import Scene
+from .world import World
+
+LEVEL = (0.0, 0.0, -1.0)
+
+
+class _Gave(Exception):
+    pass
+
+
+class _Alarm(Watcher):
+    def __init__(self, start: Position) -> None:
+        self.start = start.pieces
+
+    def moved(self, piece: Piece, pieces: Mapping[str, Piece]) -> Iterable[Loss]:
+        was = self.start[piece.id].pose
+        if (
+            math.dist(piece.pose.position, was.position) > MOVED
+            or degrees_between(piece.pose.up, was.up) > TOPPLED
+        ):
+            raise _Gave
+        return ()
+
+
+def try_tilt(position: Position, degrees: float, toward: float) -> Giving | None:
+    """Tilt the table from level, as a `tilt` step does. What gives is named with the tilt at that moment."""
+    scene = Scene(replace(position, down=LEVEL), _Alarm(position))
+    scene.disturbed += [piece.bounds for piece in scene.present() if piece.free]
+    try:
+        with Engine() as engine:
+            world = World(engine, scene)
+            world.look()
+            table.tilt(world, Tilt(degrees, toward))
+            rest.settle(world)
+    except _Gave:
+        start = position.pieces
+        gone = {
+            name: travel(start[name].pose, pose, start[name].shape.radius)
+            for name, pose in world.awake.items()
+        }
+        going = sorted(
+            (n for n in gone if gone[n] > 0.1 * max(gone.values())), key=lambda n: start[n].pose.position[2]
+        )
+        lowest, pose = start[going[0]], world.awake[going[0]]
+        rocked = math.radians(degrees_between(pose.up, lowest.pose.up)) * max(lowest.shape.size[1:]) / 2
+        mode = "tips" if rocked > 0.4 * math.dist(pose.position, lowest.pose.position) else "slides"
+        joint = (lowest.id, lowest.carriers[0].strip()) if lowest.carriers else None
+        return Giving(degrees_between(scene.down, LEVEL), toward, mode, tuple(going), joint)
+    return None

@@ -1,0 +1,1 @@
+"""Static equilibrium with friction, as linear programs over a position. Nothing here simulates."""

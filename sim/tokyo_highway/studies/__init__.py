@@ -1,0 +1,1 @@
+"""Jobs that ask many runs, or statics, for one answer."""

@@ -1,0 +1,178 @@
+"""How far the table can tilt under a finished structure."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ..files import values
+from ..files.disk import PathLike, check_output, write_bytes
+from ..files.loading import Pieces
+from ..files.scenarios import Scenario
+from ..geometry import gaps
+from ..model import limits
+from ..model.errors import Where
+from ..model.frozen import FrozenMap
+from ..model.position import Position
+from ..model.results import Giving, JointLoad, MarginFacts
+from ..play.run import RunResult, run
+from ..statics.contacts import Fit, Island, islands
+from ..statics.limits import Doubt, limit, loads
+from ..views.stability import describe_margin
+from . import tilt_search
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+ENGINES = ("auto", "pybullet")
+
+
+@dataclass(frozen=True)
+class MarginResult(MarginFacts):
+    """The margin of a structure. It has the fields of `highway margin --json`, and prints as its report."""
+
+    built: RunResult
+
+    def to_dict(self) -> dict[str, Any]:
+        fields = {key: value for key, value in vars(self).items() if key not in ("built", "engine")}
+        joint = self.joint and list(self.joint)
+        return {
+            **fields,
+            "weakest": list(self.weakest),
+            "joint": joint,
+            "loads": [j.to_dict() for j in self.loads],
+        }
+
+    def by_direction(self) -> dict[float, float]:
+        """The margin all the way round: in 72 directions by statics, or in 12 if any must be simulated."""
+        position = self.built.recording.end
+        found = islands_of(position)
+        quick = self.engine == "auto" and not any(island.doubtful for island in found)
+        directions = [(self.toward or 0) % 5 + n for n in range(0, 360, 5)] if quick else range(0, 360, 30)
+        curve = {
+            float(d): _tilt(weakest(position, found, d, self.engine)[0]) if self.stands else 0.0
+            for d in directions
+        }
+        return dict(sorted({**curve, self.toward or 0.0: self.tilt}.items()))
+
+    def plot(self, path: PathLike | None = None) -> Figure:
+        """The margin by direction, beside a plan; saved as PNG, SVG or PDF."""
+        from ..views.plot import render
+        from ..views.stability_plots import plot_margin
+
+        if path is not None:
+            check_output(path, "plot")
+        figure = plot_margin(self, self.by_direction(), self.built.recording)
+        if path is not None:
+            write_bytes(path, render(figure, Path(path).suffix.lower()[1:]))
+        return figure
+
+    def html(self, path: PathLike | None = None) -> str:
+        """The 3D replay of the building, with each joint coloured by how near it is to failing."""
+        from ..views.page import page
+
+        found = islands_of(self.built.recording.end) if self.stands else []
+        text = page(self.built, replace(self, loads=tuple(j for i in found for j in loads(i, margins=True))))
+        if path is not None:
+            write_bytes(path, text.encode())
+        return text
+
+    def __str__(self) -> str:
+        return describe_margin(self)
+
+    def _repr_png_(self) -> bytes:
+        from ..views.plot import render
+
+        return render(self.plot(), "png")
+
+
+def margin(
+    scenario: Scenario | PathLike,
+    *,
+    toward: float | None = None,
+    engine: str = "auto",
+    pieces: Pieces = None,
+    set: Mapping[str, float | str] | None = None,
+) -> MarginResult:
+    """Build a scenario, and find the most that the table can tilt from level before something goes.
+
+    `toward` is the direction downhill; without it, the worst one is found. With `engine="auto"` statics
+    answers wherever it can be trusted, and the rest is simulated. `pieces` and `set` are as for `run`.
+    """
+    engine = values.word(engine, Where(("engine",)), ENGINES)
+    if toward is not None:
+        toward = values.Numbers().one(toward, Where(("toward",)), limits.ANGLE, "degrees") % 360
+    built = run(scenario, pieces=pieces, set=set)
+    joints: list[JointLoad] = []
+    if built.verdict == "stands":
+        position = built.recording.end
+        found = islands_of(position)
+        giving, doubts = weakest(position, found, toward, engine)
+        joints = [joint for island in found for joint in loads(island)]
+    else:
+        moved = [event for event in built.events if event.kind in ("slid", "fell")]
+        going = tuple(dict.fromkeys(event.piece for event in moved if event.step == moved[0].step))
+        giving = Giving(0.0, toward or 0.0, "tips" if moved[0].kind == "fell" else "slides", going, None)
+        doubts = [f"{moved[0].piece} {moved[0].kind} in step {moved[0].step}"]
+    tilt = _tilt(giving)
+    return MarginResult(
+        title=built.title,
+        stands=built.verdict == "stands",
+        tilt=tilt,
+        toward=round(giving.toward, 1) % 360
+        if giving and (toward is not None or built.verdict == "stands")
+        else toward,
+        mode=giving.mode if giving else None,
+        weakest=giving.weakest if giving else (),
+        joint=giving.joint if giving else None,
+        bump=round(math.tan(math.radians(tilt)), 4) if giving else None,
+        method="pybullet" if doubts or engine == "pybullet" else "statics",
+        note="; ".join(doubts) or None,
+        loads=tuple(joints),
+        engine=engine,
+        built=built,
+    )
+
+
+def islands_of(position: Position) -> list[Island]:
+    return islands(position.box, position.pieces.values(), position.pieces.values(), Fit())
+
+
+def weakest(
+    position: Position, found: list[Island], toward: float | None, engine: str
+) -> tuple[Giving | None, list[str]]:
+    """What gives first, or None if nothing does; and why any of it had to be simulated."""
+    best: Giving | None = None
+    doubts, simulated = [], []
+    for island in found:
+        try:
+            if engine == "pybullet":
+                simulated.append(island)
+            else:
+                best = limit(island, toward, _tilt(best) - 0.01) or best
+        except Doubt as doubt:
+            doubts.append(str(doubt))
+            simulated.append(island)
+    for island in simulated:
+        alone, below = _only(position, island), _tilt(best)
+        giving = (
+            tilt_search.worst(alone, below) if toward is None else tilt_search.toward(alone, toward, below)
+        )
+        best = giving or best
+    return best, doubts
+
+
+def _tilt(giving: Giving | None) -> float:
+    return round(giving.tilt, 2) if giving else 90.0
+
+
+def _only(position: Position, island: Island) -> Position:
+    """The island and the fixed pieces round it."""
+    fixed = (piece for piece in position.pieces.values() if piece.present and not piece.free)
+    near = [
+        piece for piece in fixed if any(gaps.bounds_meet(piece.bounds, p.bounds, 5) for p in island.pieces)
+    ]
+    return replace(position, pieces=FrozenMap({piece.id: piece for piece in (*near, *island.pieces)}))

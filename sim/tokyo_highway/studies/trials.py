@@ -1,0 +1,152 @@
+"""One build of a scenario by an unsteady hand."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from ..files.scenarios import Plan
+from ..geometry.seats import without_against
+from ..model.actions import Action, LetGo, Move, Place, Remove
+from ..model.position import Piece, Position
+from ..model.space import Pose, Z, add, compose, degrees_between, turn
+from ..model.watcher import Loss, Watcher
+from ..physics.judging import TOPPLED
+from ..physics.step import advance, set_down
+from ..play.run import obstacle
+from ..rules.touches import TouchedCars
+from ..statics import screening
+
+
+class Failure(NamedTuple):
+    step: int
+    piece: str
+    how: str  # "goes": it slid or fell; or "eliminated"
+
+
+class Outcome(NamedTuple):
+    failure: Failure | None
+    in_engine: bool
+    actions: tuple[Action, ...] = ()  # as they were really done, if that was asked for
+
+
+class _Toppled(Exception):
+    pass
+
+
+class _Impatient(Watcher):
+    """Ends the simulation as soon as a piece is past saving, since the rest of the fall changes nothing."""
+
+    def __init__(self, rules: Watcher) -> None:
+        self.rules = rules
+
+    def touched(self, piece: Piece, other: Piece) -> Loss | None:
+        return self.rules.touched(piece, other)
+
+    def moved(self, piece: Piece, pieces: Mapping[str, Piece]) -> Iterable[Loss]:
+        if degrees_between(piece.pose.up, piece.seat.up) > 8 * TOPPLED:
+            while under := [p for n in piece.carriers if (p := pieces.get(n)) and _has_moved(p)]:
+                piece = under[0]
+            raise _Toppled(piece.id)
+        return ()
+
+
+def _has_moved(piece: Piece) -> bool:
+    return piece.present and degrees_between(piece.pose.up, piece.seat.up) > TOPPLED
+
+
+@dataclass(frozen=True)
+class Trials:
+    """All that a worker needs. A trial's errors follow from the seed and its number alone."""
+
+    plan: Plan
+    eliminations: bool
+    doomed: frozenset[str]  # the cars that the exact build loses too
+    seed: int
+    screened: bool
+
+    def __call__(self, number: int, keep_actions: bool = False) -> Outcome:
+        rng = np.random.default_rng([self.seed, number])
+        rules = TouchedCars() if self.eliminations else Watcher()
+        position, in_engine = Position(self.plan.box), False
+        done: list[Action] = []
+        last = len(self.plan.moves)
+        for step, move in enumerate(self.plan.moves, 1):
+            errors = rng.standard_normal((len(move.actions), 5)).tolist()
+            actions: list[Action] = [] if obstacle(position, move) else list(move.actions)
+            for action, error in zip(actions, errors, strict=False):
+                if obstacle(position, Move(move.where, (action,))):
+                    break
+                done.append(self._unsteady(position, action, *error))
+                position, failure, simulated = self._do(position, done[-1], rules, step)
+                in_engine |= simulated
+                if failure:
+                    return Outcome(failure, in_engine, tuple(done) if keep_actions else ())
+            final = move.actions[-1]
+            opens = step == last or (not actions and isinstance(final, Place) and not final.hold)
+            if opens and any(piece.held for piece in position.pieces.values()):
+                position, failure, _ = self._do(position, LetGo(), rules, step)
+                in_engine = True
+                if failure:
+                    return Outcome(failure, in_engine, tuple(done) if keep_actions else ())
+        return Outcome(None, in_engine, tuple(done) if keep_actions else ())
+
+    def _unsteady(self, position: Position, action: Action, *errors: float) -> Action:
+        if not isinstance(action, Place):
+            return action
+        keys = ("placement", "placement", "rotate", "height", "grip")
+        along, across, rotate, height, grip = (
+            e * self.plan.tolerance[k] for e, k in zip(errors, keys, strict=True)
+        )
+        old = position.pieces.get(action.id)
+        if not (old and old.present and action.grip is None):  # a car that is moved keeps its grip
+            action = replace(
+                action, grip=max(0.0, (1.0 if action.grip is None else action.grip) * (1 + grip))
+            )
+        if action.kind == "pillar":
+            x, y, z = action.shape.size
+            least = position.box["board.hole_depth"] + 0.5 if action.hole else 0.5
+            action = replace(
+                action, shape=replace(action.shape, size=(x, y, max(min(least, z), z + height))), size=None
+            )
+        if action.hole:
+            return action
+        if action.pose:
+            centre = add(
+                action.pose.position, (along, across, height / 2 if action.kind == "pillar" else 0.0)
+            )
+            return replace(
+                action, pose=Pose(centre, compose(turn(Z, math.radians(rotate)), action.pose.xyzw))
+            )
+        action = without_against(position, action)
+        action = replace(action, across=action.across + across, rotate=action.rotate + rotate)
+        if action.lap:
+            return replace(action, lap=(action.lap[0], max(0.0, action.lap[1] + along)))
+        return replace(action, along=action.along + along)
+
+    def _do(
+        self, position: Position, action: Action, rules: Watcher, step: int
+    ) -> tuple[Position, Failure | None, bool]:
+        gentle = isinstance(action, Remove) or (
+            isinstance(action, Place) and not (action.drop or action.approach)
+        )
+        if self.screened and gentle:
+            after, clip, disturbed = set_down(position, action, rules)
+            if not clip.events and not clip.notes:  # no touch, and the seat was free
+                if screening.stands(after, disturbed):
+                    return after, None, False
+                if going := screening.falling(after, disturbed):
+                    return after, Failure(step, going[0].id, "goes"), False
+        try:
+            position, clip = advance(position, action, _Impatient(rules))
+        except _Toppled as toppled:
+            return position, Failure(step, toppled.args[0], "goes"), True
+        for event in clip.events:
+            if event.kind != "eliminated":
+                return position, Failure(step, event.piece, "goes"), True
+        lost = (event.piece for event in clip.events if event.piece not in self.doomed)
+        return position, next((Failure(step, name, "eliminated") for name in lost), None), True

@@ -1,0 +1,91 @@
+"""The pictures of `margin` and `odds`."""
+
+from __future__ import annotations
+
+import textwrap
+from collections.abc import Mapping
+
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.patches import Polygon
+from matplotlib.ticker import PercentFormatter
+
+from ..model.errors import printable
+from ..model.recording import Recording
+from ..model.results import MarginFacts, OddsFacts
+from . import drawing
+from .drawing import FAILURE, SOFT
+from .stability import fate, margin_headline, odds_headline
+
+SAFE = "#2f7d5b"
+
+
+def _titled(size: tuple[float, float], title: str, headline: str) -> Figure:
+    figure = Figure(size, dpi=110, layout="constrained")
+    lines = [textwrap.fill(printable(line), 95, max_lines=2) for line in (title, headline) if line]
+    figure.suptitle("\n".join(lines), fontsize=11, fontweight="bold")
+    return figure
+
+
+def plot_margin(result: MarginFacts, curve: Mapping[float, float], recording: Recording) -> Figure:
+    with drawing.style():
+        figure = _titled((10.5, 5.2), result.title, margin_headline(result))
+        rose = figure.add_subplot(1, 2, 1, projection="polar")
+        directions, tilts = (
+            np.radians([*curve, next(iter(curve))]),
+            [*curve.values(), next(iter(curve.values()))],
+        )
+        rose.fill(directions, tilts, color=SAFE, alpha=0.18)
+        rose.plot(directions, tilts, color=SAFE, marker="." if len(curve) < 20 else "")
+        rose.plot(np.radians(result.toward or 0), result.tilt, "o", color=FAILURE, markersize=8)
+        rose.set_ylim(0, 1.1 * max(*tilts, 1))
+        rose.yaxis.set_major_formatter("{x:g}°")
+        rose.tick_params(colors=SOFT, labelsize=8)
+        rose.set_title("The tilt that it survives, by the direction downhill")
+
+        plan = figure.add_subplot(1, 2, 2, aspect="equal")
+        pieces = [piece for piece in recording.end.pieces.values() if piece.present]
+        for piece in sorted(pieces, key=lambda piece: piece.pose.position[2]):
+            colour = FAILURE if piece.id in result.weakest else drawing.WOOD.get(piece.kind, SOFT)
+            for part in drawing.corners(piece.shape):
+                outline = drawing.outline(drawing.placed(part, piece.pose)[:, :2])
+                plan.add_patch(
+                    Polygon(outline, facecolor=colour, edgecolor="#5c4420", linewidth=0.6, alpha=0.55)
+                )
+        for joint in result.loads:
+            if (joint.piece, joint.on) == result.joint:
+                arrow = {"arrowstyle": "->", "color": drawing.INK}
+                label = f"{joint.piece} on {joint.on}"
+                plan.annotate(
+                    label, joint.at[:2], (0, -34), textcoords="offset points", ha="center", arrowprops=arrow
+                )
+        plan.margins(0.15)
+        plan.autoscale_view()
+        plan.set_aspect("equal", adjustable="datalim")
+        plan.set(xlabel="x (mm)", ylabel="y (mm)", title="Plan, with what goes in orange")
+    return figure
+
+
+def plot_odds(result: OddsFacts) -> Figure:
+    shown = result.failures[:10]
+    bars = [("stands", result.stands * result.trials, SAFE)]
+    bars += [(f"step {failure.step}: {fate(failure)}", failure.count, FAILURE) for failure in shown]
+    others = sum(failure.count for failure in result.failures[10:])
+    bars += [
+        (name, count, SOFT)
+        for name, count in (("other failures", others), ("crashed", result.crashed))
+        if count
+    ]
+    with drawing.style():
+        figure = _titled((8.5, 1.7 + 0.32 * len(bars)), result.title, odds_headline(result))
+        axes = figure.add_subplot()
+        shares = [count / max(result.trials, 1) for _, count, _ in bars]
+        axes.barh(
+            range(len(bars)), shares, color=[colour for *_, colour in bars], tick_label=[b[0] for b in bars]
+        )
+        axes.plot(result.interval, (0, 0), color=drawing.INK, marker="|", markersize=9)
+        axes.invert_yaxis()
+        axes.set(xlim=(0, 1.01), xlabel="share of the trials")
+        axes.xaxis.set_major_formatter(PercentFormatter(1))
+        axes.spines[["top", "right"]].set_visible(False)
+    return figure
