@@ -181,6 +181,11 @@ def limits(label: str, direction: float, yaw: float) -> Iterator[Limit]:
     rider = [*IN_HOLES, {"pillar": "p", "size": "short", "on": "r", "grip": 0.7}]
     yield limit("Pillar slides on a loose road", atan(0.7 * wood), "°", half, tilted(rider, direction))
 
+    upper = {"road": "t", "size": "short", "on": ["short r -36", "short r 22"], "along": -7}
+    tiers = [*bridge("short", "short", 85, yaw, fixed=True), upper]
+    if label == "default":  # where the upper tier is too squat to tip first
+        yield limit("Two tiers slide lengthwise", atan(wood), "°", (-1, 0.5), tilted(tiers, yaw + 10))
+
     def ramp(slope: float) -> Steps:
         rise = 90 * math.tan(math.radians(slope))
         return bridge("short", f"pillar.short + {rise}", 90, yaw, fixed=True)

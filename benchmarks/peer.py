@@ -92,7 +92,7 @@ def stands(box: Box, pieces: list[Piece]) -> bool:
 
 
 def margin(box: Box, pieces: list[Piece], toward: float) -> float:
-    model, low, high = model_of(box, pieces), 0.0, 32.0
+    model, low, high = model_of(box, pieces), 0.0, 48.0
     for _ in range(8):
         middle = (low + high) / 2
         low, high = (middle, high) if _survives(model, middle, toward) else (low, middle)

@@ -1,5 +1,5 @@
 export {
-  Box3, BufferGeometry, CanvasTexture, CircleGeometry, DirectionalLight, EdgesGeometry,
+  Box3, BufferGeometry, CanvasTexture, CircleGeometry, Color, DirectionalLight, EdgesGeometry,
   Float32BufferAttribute, Group, HemisphereLight, LineBasicMaterial, LineSegments, Mesh,
   MeshBasicMaterial, MeshStandardMaterial, PerspectiveCamera, PlaneGeometry, Quaternion, Raycaster,
   RepeatWrapping, SRGBColorSpace, Scene, Sphere, SphereGeometry, Vector2, Vector3, WebGLRenderer,

@@ -45,6 +45,16 @@ def test_a_road_never_slips_late(toward):
     assert verdicts == ["stands", "collapses"]
 
 
+def test_the_slicker_of_two_supports_does_not_borrow_the_others_friction():
+    """Sideways, each pillar bears its own share, so the road pivots once the slick one's twist is used up too."""
+    base = {"block": "base", "size": [140, 60, 4], "at": [0, 0], "rotate": 30, "mass": 60}
+    slick, plain = ({"pillar": n, "size": 10, "on": "base", "along": x} for n, x in (("a", -40), ("b", 40)))
+    steps = [base, {**slick, "grip": 0.6}, plain, {"road": "r", "size": "short", "on": ["a", "b"]}]
+    twist = (0.4 + 0.24) * 6 / 80  # at most, of both rims over their distance
+    tilted = cases.tilted(steps, 120)(cases.atan(0.24 + twist / 2) + 0.3)
+    assert cases.run(tilted, {"friction.board": 0.9}).verdict != "stands"
+
+
 @pytest.mark.parametrize("yaw", range(3, 360, 30))
 def test_the_overhang_stands_at_98_percent_in_any_direction(yaw):
     assert cases.run(cases.overhang(yaw, 60, 98), {}).verdict == "stands"

@@ -36,10 +36,7 @@ class Effort:
 
     def assess(self, awake: list[Piece], pieces: Mapping[str, Piece]) -> None:
         """Take the measure of the pieces that still stand."""
-        loads: dict[str, dict[str, Piece]] = defaultdict(dict)
-        for piece in sorted(awake, key=lambda piece: -piece.pose.position[2]):
-            for name in piece.carriers:
-                loads[name] |= {piece.id: piece, **loads[piece.id]}
+        loads = loads_of(awake)
         self._hardness = max((_hardness(p, list(loads[p.id].values()), pieces) for p in awake), default=1.0)
 
     def insist(self) -> None:
@@ -50,6 +47,15 @@ class Effort:
         cold = 1 + (COLD_START - 1) * math.exp((self._woken - time) / COLD_FADE)
         wanted = PLAIN * self._hardness * cold * (1.0 if halvings else self._insisted)
         return max(FEWEST, min(MOST, int(wanted)) >> halvings)
+
+
+def loads_of(pieces: list[Piece]) -> dict[str, dict[str, Piece]]:
+    """For each piece, all that it carries, directly or not."""
+    loads: dict[str, dict[str, Piece]] = defaultdict(dict)
+    for piece in sorted(pieces, key=lambda piece: -piece.pose.position[2]):
+        for name in piece.carriers:
+            loads[name] |= {piece.id: piece, **loads[piece.id]}
+    return loads
 
 
 def _hardness(piece: Piece, load: list[Piece], pieces: Mapping[str, Piece]) -> float:

@@ -25,6 +25,7 @@ WOBBLE_TIME = 0.05  # s each way
 ROCKING_TIME = 0.6  # s before rocking is damped; its widest swings come first
 ROCKING_SPEED = 30.0  # mm/s
 LAP = 1.5  # s between two checks for coasting and creep
+MOST_URGING = 8.0  # times the wobble; the lean after a coasting piece doubles with each lap
 CREEPING = 3.0  # mm/s; a motion that stays this slow may be the solver's
 COASTING = (0.15, 200.0)  # mm in a lap
 
@@ -37,9 +38,10 @@ FRICTION_USE = 0.75
 RESERVE = 0.3  # mm, between the centre of pressure and the edge of the support
 
 
-def settle(world: World) -> None:
+def settle(world: World, longest: float | None = None) -> None:
     """Run until nothing moves. The wobble tips whatever stands only because it is exactly symmetric."""
     scene = world.scene
+    longest = longest or LONGEST
     gravity = scale(scene.down, GRAVITY)
     lean = GRAVITY * min(WOBBLE, world.least_friction() / 2)  # which must not itself make anything slide
     for direction in (37.0, 127.0):
@@ -49,7 +51,7 @@ def settle(world: World) -> None:
     began = scene.time
     marks = [(began, dict(world.awake)) for _ in STILL]
     lap, lap_poses = began, dict(world.awake)
-    calm = _Calmer(world)
+    calm, urging = _Calmer(world), 0.0
     while world.awake:
         world.run()
         if scene.time - began > ROCKING_TIME:
@@ -57,7 +59,8 @@ def settle(world: World) -> None:
         if scene.time - lap >= LAP:
             standing = {name: pose for name, pose in world.awake.items() if name not in world.debris}
             coasting = _coasting(lap_poses, standing)
-            world.gravity = add(gravity, coasting, lean)
+            urging = min(max(2 * urging, 1.0), MOST_URGING) if any(coasting) else 0.0
+            world.gravity = add(gravity, coasting, lean * urging)
             if any(coasting) and world.speed < CREEPING:
                 world.effort.insist()
             lap, lap_poses = scene.time, dict(world.awake)
@@ -70,9 +73,9 @@ def settle(world: World) -> None:
                 marks[n] = (scene.time, dict(world.awake))
             elif scene.time - since >= seconds:
                 return
-        if scene.time - began > LONGEST:
+        if scene.time - began > longest:
             restless = max(world.awake, key=world.speed_of)
-            raise SimulationError(f"it never came to rest: {restless!r} was still moving after {LONGEST:g} s")
+            raise SimulationError(f"it never came to rest: {restless!r} was still moving after {longest:g} s")
 
 
 class _Calmer:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from ..model.actions import Tilt
+from ..model.errors import SimulationError
 from ..model.position import MOVED, Piece, Position
 from ..model.results import Giving
 from ..model.space import degrees_between, travel
@@ -18,6 +19,7 @@ from .scene import Scene
 from .world import World
 
 LEVEL = (0.0, 0.0, -1.0)
+PATIENCE = 4.0  # s; what still wavers after this long is at its limit, and counts as giving way
 
 
 class _Gave(Exception):
@@ -47,15 +49,15 @@ def try_tilt(position: Position, degrees: float, toward: float) -> Giving | None
             world = World(engine, scene)
             world.look()
             table.tilt(world, Tilt(degrees, toward))
-            rest.settle(world)
-    except _Gave:
+            rest.settle(world, PATIENCE)
+    except (_Gave, SimulationError):
         start = position.pieces
         gone = {
             name: travel(start[name].pose, pose, start[name].shape.radius)
             for name, pose in world.awake.items()
         }
         going = sorted(
-            (n for n in gone if gone[n] > 0.1 * max(gone.values())), key=lambda n: start[n].pose.position[2]
+            (n for n in gone if gone[n] >= 0.1 * max(gone.values())), key=lambda n: start[n].pose.position[2]
         )
         lowest, pose = start[going[0]], world.awake[going[0]]
         rocked = math.radians(degrees_between(pose.up, lowest.pose.up)) * max(lowest.shape.size[1:]) / 2

@@ -11,6 +11,7 @@ from ..geometry.solids import Solid, solid_of
 from ..model.errors import SimulationError
 from ..model.position import BOARD, TABLE, TOUCH, Piece, pair_friction
 from ..model.space import GRAVITY, ZERO, Bounds, Pose, Vec, cross, dot, length, scale
+from . import cones
 from .effort import Effort
 from .engine import TICK, Engine, Joint, Layer, Surface
 from .judging import is_debris
@@ -43,6 +44,7 @@ class World:
         self._met: set[tuple[str, str]] = set()
         self._on_table: dict[str, float] = {}
         self._strained = True
+        self._tiers: cones.Tiers = {}
         self._impact = False
         self._weight = 0.0  # of all that has woken
         self.effort = Effort()
@@ -80,7 +82,9 @@ class World:
 
     def _assess(self) -> None:
         pieces = self.scene.pieces
-        self.effort.assess([pieces[name] for name in self.awake if name not in self.debris], pieces)
+        standing = [pieces[name] for name in self.awake if name not in self.debris]
+        self.effort.assess(standing, pieces)
+        self._tiers = cones.tiers_of(standing)
 
     def _load(self, piece: Piece) -> None:
         neighbours = self.scene.neighbours(piece)
@@ -223,21 +227,14 @@ class World:
                         self.scene.hit(struck, by)
 
     def _keep_within_cones(self) -> None:
-        """Give back, in the next tick, the friction that a joint used beyond Coulomb's law.
-
-        The engine limits friction on two axes separately, which allows up to √2 times too much. It also
-        leaves the friction of a point standing when the point's load falls to zero during a solve. Both
-        make pieces slip late. Debris is left alone: in a jammed heap this would keep it creeping.
-        """
         if self._halvings:
-            return  # at speed the axes follow the slip, and one tick's impact says nothing of the next
-        for joint in self.joints:
-            used = length(joint.friction)
-            excess = used - self.friction(joint) * joint.load
-            if excess > 1e-6 * used and joint.a not in self.debris and joint.b not in self.debris:
-                for name, sign in ((joint.a, -1), (joint.b, 1)):
-                    if name in self.awake:
-                        self.engine.press(name, scale(joint.friction, sign * excess / used), joint.rub_centre)
+            return  # at speed the engine's axes follow the slip
+        # Debris is left alone: in a jammed heap the correction would keep it creeping.
+        joints = [joint for joint in self.joints if joint.a not in self.debris and joint.b not in self.debris]
+        for joint, excess in cones.excesses(joints, self.friction, self._tiers):
+            for name, sign in ((joint.a, -1), (joint.b, 1)):
+                if name in self.awake:
+                    self.engine.press(name, scale(excess, sign), joint.rub_centre)
 
     def speed_of(self, name: str) -> float:
         linear, spin = self.engine.velocity(name)
