@@ -36,6 +36,7 @@ class Ran(NamedTuple):
 def highway(capsys, tmp_path, monkeypatch):
     """The command, run in an empty folder."""
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / ".cache"))
 
     def call(*words):
         status = main([str(word) for word in words])

@@ -15,13 +15,19 @@ from tokyo_highway.files import piece_sets
 ROOT = Path(__file__).parents[1]
 
 NAMES = """Game IllegalMove InputError PieceSet Record ReplayResult RunResult Scenario SimulationError Step
-load replay run MarginResult OddsResult margin odds"""
+load replay run MarginResult OddsResult margin odds
+ExportResult Study SweepResult TuneResult export sweep tune"""
 ARGUMENTS = {
     "load": "path",
     "run": "scenario * pieces set skipping progress",
     "replay": "record * pieces set follow until progress",
     "margin": "scenario * toward engine pieces set",
     "odds": "scenario * trials seed engine jobs executor pieces set progress",
+    "tune": "study * seed jobs executor cache pieces set progress",
+    "sweep": "study * keys points seed jobs executor cache pieces set progress",
+    "export": "folder * pieces set clearance",
+    "Study": """scenarios * vary games minimize maximize require tolerance trials evaluations title pieces
+        params source""",
     "Record": "turns * title rules pieces params expect source",
     "Game": "* rules pieces title",
     "Scenario": "steps * title pieces params eliminations expect tolerance source",

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from .files.piece_sets import PieceSet
     from .files.records import Record
     from .files.scenarios import Scenario
+    from .files.studies import Study
     from .files.vocabulary import Step
     from .model.errors import IllegalMove, InputError, SimulationError
     from .play.game import Game
@@ -23,8 +24,12 @@ if TYPE_CHECKING:
     from .play.run import RunResult, run
     from .studies.margin import MarginResult, margin
     from .studies.odds import OddsResult, odds
+    from .studies.sweep import SweepResult, sweep
+    from .studies.tune import TuneResult, tune
+    from .studies.workshop import ExportResult, export
 
 __all__ = [
+    "ExportResult",
     "Game",
     "IllegalMove",
     "InputError",
@@ -37,15 +42,22 @@ __all__ = [
     "Scenario",
     "SimulationError",
     "Step",
+    "Study",
+    "SweepResult",
+    "TuneResult",
+    "export",
     "load",
     "margin",
     "odds",
     "replay",
     "run",
+    "sweep",
+    "tune",
 ]
 
 # Names are imported on first use, so that `highway --help` does not wait for the engine.
 _HOMES = {
+    "ExportResult": "studies.workshop",
     "Game": "play.game",
     "IllegalMove": "model.errors",
     "InputError": "model.errors",
@@ -58,11 +70,17 @@ _HOMES = {
     "Scenario": "files.scenarios",
     "SimulationError": "model.errors",
     "Step": "files.vocabulary",
+    "Study": "files.studies",
+    "SweepResult": "studies.sweep",
+    "TuneResult": "studies.tune",
+    "export": "studies.workshop",
     "load": "files.loading",
     "margin": "studies.margin",
     "odds": "studies.odds",
     "replay": "play.replay",
     "run": "play.run",
+    "sweep": "studies.sweep",
+    "tune": "studies.tune",
 }
 
 if not TYPE_CHECKING:  # so that a type checker still reports a misspelt name

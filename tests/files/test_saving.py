@@ -1,4 +1,5 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -62,6 +63,6 @@ def test_a_path_that_cannot_be_written(tmp_path):
 )
 def test_files_of_format_1_open_whole(path, tmp_path):
     """These files are never edited. Each key in them must come back from a save."""
-    found = th.load(path)
-    found.save(tmp_path / path.name)
+    shutil.copytree(path.parent, tmp_path, dirs_exist_ok=True)
+    th.load(tmp_path / path.name).save(tmp_path / path.name)
     assert (tmp_path / path.name).read_text("utf-8") == path.read_text("utf-8")

@@ -46,7 +46,7 @@ def test_a_road_never_slips_late(toward):
 
 
 def test_the_slicker_of_two_supports_does_not_borrow_the_others_friction():
-    """Sideways, each pillar bears its own share, so the road pivots once the slick one's twist is used up too."""
+    """Sideways each pillar bears its own share, so the road pivots once the rims' twist is used up too."""
     base = {"block": "base", "size": [140, 60, 4], "at": [0, 0], "rotate": 30, "mass": 60}
     slick, plain = ({"pillar": n, "size": 10, "on": "base", "along": x} for n, x in (("a", -40), ("b", 40)))
     steps = [base, {**slick, "grip": 0.6}, plain, {"road": "r", "size": "short", "on": ["a", "b"]}]

@@ -19,7 +19,5 @@ def main(arguments: argparse.Namespace) -> int:
         print_json({"examples": [{"name": name, "kind": kind, "title": title} for name, kind, title in rows]})
     else:
         print("\n".join(columns([("name", "kind", "title"), *rows])))
-        print(
-            "\nUse `highway run NAME` or `highway replay NAME`; copy one with `highway new MINE --from NAME`."
-        )
+        print("\nGive a name to run, replay or tune, or copy one with `highway new MINE --from NAME`.")
     return OK

@@ -15,7 +15,7 @@ from .console import BAD_INPUT, INTERRUPTED, NO_VERDICT, complain, print_json
 
 EXIT_STATUSES = """exit status:
   0  the job ran (a collapse is a result)
-  1  an [expect] was not met, or a move was illegal
+  1  an [expect] was not met, a move was illegal, or a study has no answer
   2  bad input
   3  the simulation blew up or never came to rest"""
 
@@ -76,6 +76,22 @@ def _add_study_options(command: argparse.ArgumentParser, plot: str) -> None:
     command.add_argument("--open", action="store_true", help="show the result in your browser")
 
 
+def _add_worker_options(command: argparse.ArgumentParser) -> None:
+    command.add_argument("--seed", metavar="S", type=int, default=0, help="of the random errors (default: 0)")
+    command.add_argument("--jobs", metavar="N", type=_positive, help="processes (default: one a core)")
+    command.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
+
+
+def _add_search_options(command: argparse.ArgumentParser) -> None:
+    command.add_argument("files", metavar="STUDY", nargs=1, help="a study, or an example's name")
+    _add_piece_options(command)
+    _add_worker_options(command)
+    command.add_argument("--plot", metavar="FILE", help="draw the candidates, as PNG, SVG or PDF")
+    command.add_argument("--open", action="store_true", help="show the result in your browser")
+    command.add_argument("--cache", metavar="DIR", help="keep finished candidates here, to go on later")
+    command.add_argument("--no-cache", action="store_true", help="neither use nor keep finished candidates")
+
+
 def _grammar() -> tuple[_Parser, dict[str, argparse.ArgumentParser]]:
     parser = _Parser(
         prog="highway",
@@ -118,10 +134,23 @@ def _grammar() -> tuple[_Parser, dict[str, argparse.ArgumentParser]]:
     odds = command("odds", "find how often an unsteady hand gets a structure to stand")
     _add_study_options(odds, "draw the odds and the failures")
     odds.add_argument("--trials", metavar="N", type=_positive, default=200, help="builds (default: 200)")
-    odds.add_argument("--seed", metavar="S", type=int, default=0, help="of the errors (default: 0)")
-    odds.add_argument("--jobs", metavar="N", type=_positive, help="processes (default: one a core)")
-    odds.add_argument("--scheduler", metavar="ADDRESS", help="run the trials on this Dask cluster")
+    _add_worker_options(odds)
     odds.add_argument("--save-failure", metavar="FILE", help="save a failing trial as a scenario to watch")
+    tune = command("tune", "find the dimensions that meet a study's requirements best")
+    _add_search_options(tune)
+    tune.add_argument("--out", metavar="FILE", help="save the best piece set")
+    sweep = command("sweep", "map one or two dimensions on a grid")
+    _add_search_options(sweep)
+    sweep.add_argument("--key", metavar="KEY", action="append", help="map this key (default: the first two)")
+    sweep.add_argument("--vary", metavar="KEY=MIN:MAX", action="append", help="sweep a scenario, not a study")
+    sweep.add_argument("--points", metavar="N", type=_positive, default=9, help="for each key (default: 9)")
+    sweep.add_argument("--csv", metavar="FILE", help="save a row for each point")
+    export = command("export", "write STL files and a cutting list for a full box")
+    export.add_argument("folder", metavar="DIR", help="where to write them")
+    _add_piece_options(export)
+    export.add_argument(
+        "--clearance", metavar="MM", default="0.2", help="a hole's extra width (default: 0.2)"
+    )
     command("list", "show the bundled examples")
     new = command("new", "write a commented scenario to start from")
     new.add_argument("name", metavar="NAME", help="the file to write; .toml is added if it is missing")

@@ -4,15 +4,14 @@ from __future__ import annotations
 
 import argparse
 import sys
-from contextlib import nullcontext
 
 from ..files.loading import as_kind
 from ..files.scenarios import Scenario
 from ..model.errors import printable
-from ..play.parallel import cluster, cores
 from . import outputs
-from .console import INTERRUPTED, NO_VERDICT, OK, progress_bar
-from .suite import Outcome, changes, show
+from .console import INTERRUPTED, NO_VERDICT, OK
+from .study_options import running
+from .suite import Outcome, show
 
 
 def main(arguments: argparse.Namespace) -> int:
@@ -20,21 +19,8 @@ def main(arguments: argparse.Namespace) -> int:
     outputs.check(arguments)
     from ..studies.odds import odds  # only now, so that bad input is refused without loading the engine
 
-    with (
-        cluster(arguments.scheduler) if arguments.scheduler else nullcontext() as executor,
-        progress_bar("Trials") as bar,
-    ):
-        result = odds(
-            scenario,
-            trials=arguments.trials,
-            seed=arguments.seed,
-            engine=arguments.engine,
-            jobs=arguments.jobs or cores(),
-            executor=executor,
-            pieces=arguments.pieces,
-            set=changes(arguments),
-            progress=bar,
-        )
+    with running(arguments, "Trials") as options:
+        result = odds(scenario, trials=arguments.trials, engine=arguments.engine, **options)
     outputs.draw(arguments, result)
     if arguments.save_failure:
         failing = result.failing()

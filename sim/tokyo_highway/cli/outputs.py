@@ -16,7 +16,7 @@ from .console import complain
 from .suite import is_suite
 
 PICTURES = ("html", "plot", "gif")
-OPTIONS = (*PICTURES, "save_scenario", "save_record", "save_failure")
+OPTIONS = (*PICTURES, "save_scenario", "save_record", "save_failure", "out", "csv")
 
 
 def check(arguments: argparse.Namespace) -> None:

@@ -13,19 +13,22 @@ from . import disk, values
 from .piece_sets import FORMAT, PieceSet, Settings
 from .records import Record
 from .scenarios import Scenario
+from .studies import Study
 
 Pieces = PieceSet | Mapping[str, Any] | disk.PathLike | None
-Loaded = Scenario | Record | PieceSet
-Held = TypeVar("Held", Scenario, Record)
+Loaded = Scenario | Record | Study | PieceSet
+Held = TypeVar("Held", Scenario, Record, Study)
 
 # What each kind of file is called, and how it is used.
 KINDS: Mapping[type, tuple[str, str]] = {
-    Scenario: ("scenario", "Use `highway run`."),
+    Scenario: ("scenario", "Use `highway run`, or `highway sweep` with --vary."),
     Record: ("game", "Use `highway replay`."),
+    Study: ("study", "Use `highway tune`, or `highway sweep` without --vary."),
     PieceSet: ("piece set", "Give it as --pieces."),
 }
 SUFFIXES = (".toml", ".json")
 _COMMON = ("format", "title", "pieces", "params")
+_STUDY = ("scenarios", "games", "vary", "minimize", "maximize", "require", "trials", "evaluations")
 _RECORD = ("turn", "rules", "expect")
 _SCENARIO = ("steps", "eliminations", "expect", "tolerance")
 
@@ -59,6 +62,10 @@ def find(name: disk.PathLike) -> Path:
 
 def load(path: disk.PathLike) -> Loaded:
     """Read and check a file, or a bundled example. Its keys say what it holds."""
+    return _load(path, studies=True)
+
+
+def _load(path: disk.PathLike, studies: bool) -> Loaded:
     found = find(path)
     where = Where((str(found),))
     table = disk.read_table(found, where)
@@ -67,6 +74,10 @@ def load(path: disk.PathLike) -> Loaded:
         raise where.at("format").error(
             f"this release reads format {FORMAT}, not {values.shown(version)}. Upgrade for a later format."
         )
+    if not {"steps", "turn"} & set(table) and any(key in table for key in _STUDY):
+        if not studies:
+            raise where.error("this is a study, and a study cannot name another.")
+        return Study(**values.table(table, where, (*_COMMON, *_STUDY, "tolerance")), source=found)
     if "turn" in table or "rules" in table:
         values.table(table, where, (*_COMMON, *_RECORD))
         return Record(table.pop("turn", ()), **table, source=found)
@@ -81,9 +92,9 @@ def load(path: disk.PathLike) -> Loaded:
     raise where.error("there is nothing to do: the file has no steps, no [[turn]] and no [pieces] table.")
 
 
-def as_kind(kind: type[Held], given: Loaded | disk.PathLike) -> Held:
-    """The scenario or record that a job was given, as an object, a path or an example's name."""
-    found = given if isinstance(given, Loaded) else load(given)
+def as_kind(kind: type[Held], given: Loaded | disk.PathLike, studies: bool = True) -> Held:
+    """The scenario, record or study that a job was given, as an object, a path or an example's name."""
+    found = given if isinstance(given, Loaded) else _load(given, studies)
     if not isinstance(found, kind):
         named = "" if isinstance(given, Loaded) else f"{given}: "
         noun, use = KINDS[type(found)]

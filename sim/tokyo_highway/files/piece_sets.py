@@ -97,7 +97,7 @@ class Settings:
         numbers = Numbers(known)
         for key in order:
             if key in typed:
-                known[key] = _value(key, typed[key], self.origins[key], numbers)
+                known[key] = read_value(key, typed[key], self.origins[key], numbers)
         for key in size:
             if key not in typed:
                 numbers.one(
@@ -133,7 +133,7 @@ def _flat(nested: Any, where: Where) -> dict[str, Any]:
     return flat
 
 
-def _value(key: str, typed: Any, where: Where, numbers: Numbers) -> float:
+def read_value(key: str, typed: Any, where: Where, numbers: Numbers) -> float:
     if key not in DEFAULTS:
         return numbers.one(typed, where, ANY)
     if key.startswith("friction."):

@@ -207,3 +207,81 @@ class OddsFacts:
     exact: Verdict | None  # of the build with no errors
     seed: int
     interrupted: bool
+
+
+@dataclass(frozen=True)
+class Measures:
+    """What one scenario came to with one piece set. A figure that was not needed is None."""
+
+    verdict: str | None
+    margin: float | None = None
+    toward: float | None = None
+    odds: float | None = None
+    interval: tuple[float, float] | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        return {**vars(self), "interval": self.interval and list(self.interval)}
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """One choice of the varied keys, and how it did."""
+
+    values: FrozenMap[float]
+    wood: float | None  # g in a full box; None if the piece set cannot exist
+    scenarios: FrozenMap[Measures]
+    misses: tuple[str, ...]  # each requirement that it fails, the worst first
+    shortfall: float  # of those together, as shares of what is required
+
+    @property
+    def met(self) -> bool:
+        return not self.misses
+
+    def figure(self, name: str) -> float | None:
+        """A varied key, the wood, or the least margin or odds of any scenario."""
+        if name not in ("margin", "odds"):
+            return self.wood if name == "wood" else self.values[name]
+        found = [getattr(measures, name) for measures in self.scenarios.values()]
+        return min((value for value in found if value is not None), default=None)
+
+    def to_dict(self) -> dict[str, Any]:
+        scenarios = {name: measures.to_dict() for name, measures in self.scenarios.items()}
+        fields = {"values": self.values.copy(), "wood": self.wood, "scenarios": scenarios}
+        return {**fields, "misses": list(self.misses), "shortfall": self.shortfall}
+
+
+@dataclass(frozen=True)
+class Influence:
+    """How much the figures change over one key's range, with the others held."""
+
+    key: str
+    margin: float  # degrees
+    odds: float
+    wood: float  # g
+    decides: bool  # whether it changes a verdict, or which requirements are met
+
+
+@dataclass(frozen=True)
+class TuneFacts:
+    title: str
+    best: FrozenMap[float] | None
+    winner: Candidate  # or, if nothing meets the requirements, the nearest
+    start: Candidate
+    check: Candidate | None  # the winner again, in PyBullet with fresh seeds
+    front: tuple[Candidate, ...]  # with two aims
+    aims: tuple[str, ...]
+    binding: str | None
+    ranking: tuple[Influence, ...]
+    warnings: tuple[str, ...]
+    evaluations: int
+    tried: tuple[Candidate, ...] = field(repr=False)
+
+
+@dataclass(frozen=True)
+class SweepFacts:
+    title: str
+    keys: tuple[str, ...]
+    figure: str  # the one that is drawn
+    points: tuple[Candidate, ...]
+    ranking: tuple[Influence, ...]
+    warnings: tuple[str, ...]

@@ -57,7 +57,7 @@ def _in_processes(
     suspects: deque[int] = deque()
     numbers = iter(range(len(items)))
     while True:
-        with _pool(workers) as pool:
+        with processes(workers) as pool:
             for n, answer in _on(pool, job, items, numbers, 4 * workers, stop_if_broken=True):
                 if isinstance(answer, BrokenExecutor):
                     suspects.append(n)
@@ -66,7 +66,7 @@ def _in_processes(
         if not suspects:
             return
         while suspects:
-            with _pool(1) as pool:
+            with processes(1) as pool:
                 yield from _on(pool, job, items, _drain(suspects), 1, stop_if_broken=True)
 
 
@@ -122,7 +122,7 @@ def _call(packed: bytes, item: Any) -> Any:
 
 
 @contextmanager
-def _pool(workers: int) -> Iterator[Executor]:
+def processes(workers: int) -> Iterator[Executor]:
     others = set(multiprocessing.active_children())
     unset = [name for name in THREADS if name not in os.environ]
     os.environ.update(dict.fromkeys(unset, "1"))  # for the workers, which have a core each

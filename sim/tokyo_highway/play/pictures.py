@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from ..files.disk import PathLike, check_output, write_bytes
 
@@ -13,8 +13,34 @@ if TYPE_CHECKING:
     from ..views.script import Facts
 
 
-class Drawn:
-    """Pictures of a result, made from its recording with no second simulation."""
+class Plotted:
+    """A result that has a picture. A notebook shows it."""
+
+    def _figure(self) -> Figure:
+        raise NotImplementedError
+
+    def plot(self, path: PathLike | None = None) -> Figure:
+        """Its picture as a Matplotlib figure; saved as PNG, SVG or PDF if there is a path."""
+        from ..views.plot import render
+
+        if path is not None:
+            check_output(path, "plot")
+        figure = self._figure()
+        if path is not None:
+            write_bytes(path, render(figure, Path(path).suffix.lower()[1:]))
+        return figure
+
+    def _repr_png_(self) -> bytes:
+        from ..views.plot import render
+
+        return render(self._figure(), "png")
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text(str(self))
+
+
+class Drawn(Plotted):
+    """Pictures of a run or a game, made from its recording with no second simulation."""
 
     def html(self, path: PathLike | None = None) -> str:
         """The 3D replay as one self-contained page, saved if there is a path. A notebook embeds it."""
@@ -25,16 +51,10 @@ class Drawn:
             write_bytes(path, text.encode())
         return text
 
-    def plot(self, path: PathLike | None = None) -> Figure:
-        """Plan and side views before and after, and each piece's travel; saved as PNG, SVG or PDF."""
-        from ..views.plot import plot, render
+    def _figure(self) -> Figure:
+        from ..views.plot import plot
 
-        if path is not None:
-            check_output(path, "plot")
-        figure = plot(cast("Facts", self))
-        if path is not None:
-            write_bytes(path, render(figure, Path(path).suffix.lower()[1:]))
-        return figure
+        return plot(cast("Facts", self))
 
     def gif(self, path: PathLike) -> None:
         """Save an animation."""
@@ -42,11 +62,3 @@ class Drawn:
 
         check_output(path, "gif")
         write_bytes(path, gif(cast("Facts", self)))
-
-    def _repr_png_(self) -> bytes:
-        from ..views.plot import render
-
-        return render(self.plot(), "png")
-
-    def _repr_pretty_(self, printer: object, cycle: bool) -> None:
-        printer.text(str(self))  # type: ignore[attr-defined]

@@ -5,11 +5,10 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..files import values
-from ..files.disk import PathLike, check_output, write_bytes
+from ..files.disk import PathLike, write_bytes
 from ..files.loading import Pieces
 from ..files.scenarios import Scenario
 from ..geometry import gaps
@@ -18,6 +17,7 @@ from ..model.errors import Where
 from ..model.frozen import FrozenMap
 from ..model.position import Position
 from ..model.results import Giving, JointLoad, MarginFacts
+from ..play.pictures import Plotted
 from ..play.run import RunResult, run
 from ..statics.contacts import Fit, Island, islands
 from ..statics.limits import Doubt, limit, loads
@@ -31,7 +31,7 @@ ENGINES = ("auto", "pybullet")
 
 
 @dataclass(frozen=True)
-class MarginResult(MarginFacts):
+class MarginResult(MarginFacts, Plotted):
     """The margin of a structure. It has the fields of `highway margin --json`, and prints as its report."""
 
     built: RunResult
@@ -58,17 +58,10 @@ class MarginResult(MarginFacts):
         }
         return dict(sorted({**curve, self.toward or 0.0: self.tilt}.items()))
 
-    def plot(self, path: PathLike | None = None) -> Figure:
-        """The margin by direction, beside a plan; saved as PNG, SVG or PDF."""
-        from ..views.plot import render
+    def _figure(self) -> Figure:
         from ..views.stability_plots import plot_margin
 
-        if path is not None:
-            check_output(path, "plot")
-        figure = plot_margin(self, self.by_direction(), self.built.recording)
-        if path is not None:
-            write_bytes(path, render(figure, Path(path).suffix.lower()[1:]))
-        return figure
+        return plot_margin(self, self.by_direction(), self.built.recording)
 
     def html(self, path: PathLike | None = None) -> str:
         """The 3D replay of the building, with each joint coloured by how near it is to failing."""
@@ -82,11 +75,6 @@ class MarginResult(MarginFacts):
 
     def __str__(self) -> str:
         return describe_margin(self)
-
-    def _repr_png_(self) -> bytes:
-        from ..views.plot import render
-
-        return render(self.plot(), "png")
 
 
 def margin(

@@ -7,13 +7,12 @@ from collections.abc import Mapping
 from concurrent.futures import Executor
 from contextlib import closing
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from scipy.special import betaincinv
 
 from ..files import snapshots, values
-from ..files.disk import PathLike, check_output, write_bytes
+from ..files.disk import PathLike
 from ..files.loading import Pieces, as_kind, overridden
 from ..files.piece_sets import PieceSet
 from ..files.scenarios import Scenario, plan
@@ -21,6 +20,7 @@ from ..model import limits
 from ..model.errors import Where
 from ..model.results import FailureCount, OddsFacts
 from ..play.parallel import map_jobs
+from ..play.pictures import Plotted
 from ..play.run import Progress, run
 from ..views.stability import describe_odds
 from .margin import ENGINES
@@ -33,7 +33,7 @@ TRIALS = 200
 
 
 @dataclass(frozen=True)
-class OddsResult(OddsFacts):
+class OddsResult(OddsFacts, Plotted):
     """The odds of a scenario. It has the fields of `highway odds --json`, and prints as its report."""
 
     _trials: Trials = field(repr=False, compare=False)
@@ -55,25 +55,13 @@ class OddsResult(OddsFacts):
             eliminations=self._trials.eliminations,
         )
 
-    def plot(self, path: PathLike | None = None) -> Figure:
-        """The share that stands, and where the others fail; saved as PNG, SVG or PDF."""
-        from ..views.plot import render
+    def _figure(self) -> Figure:
         from ..views.stability_plots import plot_odds
 
-        if path is not None:
-            check_output(path, "plot")
-        figure = plot_odds(self)
-        if path is not None:
-            write_bytes(path, render(figure, Path(path).suffix.lower()[1:]))
-        return figure
+        return plot_odds(self)
 
     def __str__(self) -> str:
         return describe_odds(self)
-
-    def _repr_png_(self) -> bytes:
-        from ..views.plot import render
-
-        return render(self.plot(), "png")
 
 
 def odds(

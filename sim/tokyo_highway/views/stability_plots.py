@@ -20,7 +20,7 @@ from .stability import fate, margin_headline, odds_headline
 SAFE = "#2f7d5b"
 
 
-def _titled(size: tuple[float, float], title: str, headline: str) -> Figure:
+def titled(size: tuple[float, float], title: str, headline: str) -> Figure:
     figure = Figure(size, dpi=110, layout="constrained")
     lines = [textwrap.fill(printable(line), 95, max_lines=2) for line in (title, headline) if line]
     figure.suptitle("\n".join(lines), fontsize=11, fontweight="bold")
@@ -29,7 +29,7 @@ def _titled(size: tuple[float, float], title: str, headline: str) -> Figure:
 
 def plot_margin(result: MarginFacts, curve: Mapping[float, float], recording: Recording) -> Figure:
     with drawing.style():
-        figure = _titled((10.5, 5.2), result.title, margin_headline(result))
+        figure = titled((10.5, 5.2), result.title, margin_headline(result))
         rose = figure.add_subplot(1, 2, 1, projection="polar")
         directions, tilts = (
             np.radians([*curve, next(iter(curve))]),
@@ -77,7 +77,7 @@ def plot_odds(result: OddsFacts) -> Figure:
         if count
     ]
     with drawing.style():
-        figure = _titled((8.5, 1.7 + 0.32 * len(bars)), result.title, odds_headline(result))
+        figure = titled((8.5, 1.7 + 0.32 * len(bars)), result.title, odds_headline(result))
         axes = figure.add_subplot()
         shares = [count / max(result.trials, 1) for _, count, _ in bars]
         axes.barh(

@@ -1,0 +1,265 @@
+"""A study: which dimensions to vary, what must hold, and what to aim for."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ..model.box import DEFAULTS
+from ..model.errors import InputError, Where, choices, quoted
+from ..model.frozen import FrozenMap, thaw
+from . import disk, values
+from .piece_sets import ANY, PieceSet, Settings, heading, locate, read_value
+from .records import Record
+from .scenarios import Scenario, read_tolerance
+from .values import Numbers
+
+FIGURES = {"margin": (0.0, 90.0), "odds": (0.0, 1.0)}
+MOST_FILES, MOST_KEYS, MOST_CHOICES = 100, 12, 100
+
+
+class Range(NamedTuple):
+    """The values that a key may take: any from `low` to `high`, or one of the `choices`."""
+
+    low: float
+    high: float
+    choices: tuple[float, ...] = ()
+
+
+class Subject(NamedTuple):
+    """A scenario of a study, with all that is required of it."""
+
+    name: str
+    scenario: Scenario
+    bands: FrozenMap[tuple[float, float]]  # of "margin" and "odds"
+    expect: bool
+
+
+class Aim(NamedTuple):
+    figure: str  # "wood", "margin", "odds" or a varied key
+    sign: int  # 1 to minimise, -1 to maximise
+
+
+@dataclass(frozen=True, init=False)
+class Study:
+    """The keys of a study file, checked at once. Scenarios and games are paths, names or objects."""
+
+    title: str
+    subjects: tuple[Subject, ...]
+    games: tuple[tuple[str, Record], ...]
+    vary: FrozenMap[Range]
+    aims: tuple[Aim, ...]
+    settings: Settings
+    tolerance: FrozenMap[float]  # only the errors that it sets, over each scenario's own
+    trials: int
+    evaluations: int
+    where: Where = field(compare=False, repr=False)
+    _typed: Mapping[str, Any] = field(compare=False, repr=False)
+
+    def __init__(
+        self,
+        scenarios: Sequence[Scenario | disk.PathLike | Mapping[str, Any]] = (),
+        *,
+        vary: Mapping[str, Mapping[str, Any]] | None = None,
+        games: Sequence[Record | disk.PathLike] = (),
+        minimize: str | Sequence[str] = (),
+        maximize: str | Sequence[str] = (),
+        require: Mapping[str, Any] | None = None,
+        tolerance: Mapping[str, float | str] | None = None,
+        trials: int | str = 200,
+        evaluations: int | str | None = None,
+        title: str = "",
+        pieces: PieceSet | Mapping[str, Any] | None = None,
+        params: Mapping[str, float | str] | None = None,
+        source: disk.PathLike | None = None,
+    ) -> None:
+        where, folder = locate(source)
+        settings = Settings.read(pieces, params, where, folder)
+        numbers = settings.work_out()[1]
+        reader = _Reader(where, folder or Path(), numbers)
+        shared = reader.requirements(require, where.at("require"))
+        subjects = tuple(reader.subject(entry, shared) for entry in reader.listed(scenarios, "scenarios"))
+        records = tuple(reader.held(Record, entry, "games") for entry in reader.listed(games, "games"))
+        if not subjects and not records:
+            raise where.error("there is nothing to do: a study needs scenarios or games.")
+        owners = [settings, *(s.scenario.settings for s in subjects), *(r.settings for _, r in records)]
+        ranges = reader.ranges(vary, [*DEFAULTS, *(f"params.{name}" for s in owners for name in s.params)])
+        errors = read_tolerance(tolerance or {}, where.at("tolerance"), numbers)
+        budget = 20 + 50 * len(ranges) if evaluations is None else evaluations
+        fields = {
+            "title": values.text(title, where.at("title")),
+            "subjects": subjects,
+            "games": records,
+            "vary": ranges,
+            "aims": reader.aims(minimize, maximize, ranges, bool(subjects)),
+            "settings": settings,
+            "tolerance": FrozenMap({key: errors[key] for key in tolerance or {}}),
+            "trials": round(numbers.one(trials, where.at("trials"), (1, 10_000))),
+            "evaluations": round(numbers.one(budget, where.at("evaluations"), (20, 10_000))),
+            "where": where,
+            "_typed": values.plain({"require": require or {}, "vary": vary, "own": reader.own}, where),
+        }
+        vars(self).update(fields)
+
+    def save(self, path: disk.PathLike) -> None:
+        """Write it as TOML or JSON. A scenario or game that has no file is saved beside it."""
+        target = Path(path)
+
+        def named(held: Scenario | Record, name: str) -> str:
+            if not held.where.parts:
+                held.save(target.with_name(f"{name}.toml"))
+                return f"{name}.toml"
+            return Path(os.path.relpath(held.where.parts[0], target.absolute().parent)).as_posix()
+
+        disk.check_writable(path)
+        files = [named(s.scenario, f"{target.stem}-scenario-{n}") for n, s in enumerate(self.subjects, 1)]
+        own = self._typed["own"]
+        table = {
+            **heading(self.title),
+            "scenarios": [{"file": f, "require": r} if r else f for f, r in zip(files, own, strict=True)],
+            "games": [named(game, f"{target.stem}-game-{n}") for n, (_, game) in enumerate(self.games, 1)],
+            "minimize": [aim.figure for aim in self.aims if aim.sign > 0],
+            "maximize": [aim.figure for aim in self.aims if aim.sign < 0],
+            "trials": self.trials,
+            "evaluations": self.evaluations,
+            "require": self._typed["require"],
+            "vary": self._typed["vary"],
+            "tolerance": self.tolerance,
+            **self.settings.tables(path),
+        }
+        disk.write_table(path, thaw({key: value for key, value in table.items() if value}))
+
+
+@dataclass
+class _Reader:
+    where: Where
+    folder: Path
+    numbers: Numbers
+    own: list[Any] = field(default_factory=list)  # each scenario's own requirements, as typed
+    names: list[str] = field(default_factory=list)
+
+    def listed(self, entries: Any, key: str) -> Sequence[Any]:
+        single = isinstance(entries, str | os.PathLike | Scenario | Record)
+        return [entries] if single else values.items(entries, self.where.at(key), MOST_FILES, key)
+
+    def held(self, kind: type, entry: Any, key: str) -> tuple[str, Any]:
+        """A scenario or a game, and a name for it that no other has."""
+        from .loading import as_kind, examples  # which reads studies, and so imports this module
+
+        where = self.where.at(key)
+        name = f"{key[:-1]} {len(self.names) + 1}"
+        if not isinstance(entry, kind):
+            typed = values.text(values.plain(entry, where), where).strip().replace("\\", "/")
+            path = self.folder / typed
+            use_example = typed in examples() and not os.path.lexists(path)
+            reading: Callable[..., Any] = as_kind
+            try:
+                entry, name = (
+                    reading(kind, typed if use_example else path.absolute(), studies=False),
+                    path.stem,
+                )
+            except InputError as error:
+                raise where.error(str(error)) from None
+        self.names.append(name)
+        return f"{name} ({self.names.count(name)})" if self.names.count(name) > 1 else name, entry
+
+    def subject(self, entry: Any, shared: Mapping[str, Any]) -> Subject:
+        where, own = self.where.at("scenarios"), None
+        if isinstance(entry, Mapping):
+            if "file" not in values.table(entry, where, ("file", "require")):
+                raise where.error(
+                    'an entry needs its file, as in { file = "ramp.toml", require = { margin = 3 } }.'
+                )
+            entry, own = entry["file"], entry.get("require")
+        name, scenario = self.held(Scenario, entry, "scenarios")
+        self.own.append(own)
+        wanted = {**shared, **self.requirements(own, where.at(name).at("require"))}
+        return Subject(
+            name,
+            scenario,
+            FrozenMap({k: wanted[k] for k in FIGURES if k in wanted}),
+            wanted.get("expect", True),
+        )
+
+    def requirements(self, typed: Any, where: Where) -> dict[str, Any]:
+        found: dict[str, Any] = {}
+        for key, value in values.table({} if typed is None else typed, where, (*FIGURES, "expect")).items():
+            here = where.at(key)
+            if key == "expect":
+                found[key] = values.flag(value, here)
+                continue
+            band = values.table(value if isinstance(value, Mapping) else {"min": value}, here, ("min", "max"))
+            ends = zip(("min", "max"), FIGURES[key], strict=True)
+            low, high = (
+                self.numbers.one(band.get(end, bound), here.at(end), FIGURES[key]) for end, bound in ends
+            )
+            found[key] = _in_order(low, high, here)
+        return found
+
+    def ranges(self, typed: Any, keys: list[str]) -> FrozenMap[Range]:
+        where = self.where.at("vary")
+        found: dict[str, Range] = {}
+
+        def walk(table: Any, prefix: str) -> None:
+            for key, value in values.table(table, where.at(prefix[:-1]) if prefix else where).items():
+                if prefix + key in keys:
+                    found[prefix + key] = self._range(prefix + key, value, where.at(prefix + key))
+                elif isinstance(value, Mapping) and any(k.startswith(f"{prefix}{key}.") for k in keys):
+                    walk(value, f"{prefix}{key}.")
+                else:
+                    raise where.error(f"unknown key {quoted(prefix + key)}. {choices(prefix + key, keys)}")
+
+        walk(values.plain({} if typed is None else typed, where), "")
+        if not 0 < len(found) <= MOST_KEYS:
+            raise where.error(
+                f'a study varies 1 to {MOST_KEYS} keys, as in "pillar.diameter" = {{ min = 8, max = 20 }}.'
+            )
+        return FrozenMap(found)
+
+    def _range(self, key: str, typed: Any, where: Where) -> Range:
+        def number(value: Any, part: str) -> float:
+            here = where.at(part)
+            return (
+                read_value(key, value, here, self.numbers)
+                if key in DEFAULTS
+                else self.numbers.one(value, here, ANY)
+            )
+
+        given = values.table(typed, where, ("min", "max", "choices"))
+        if set(given) == {"choices"}:
+            listed = values.items(given["choices"], where.at("choices"), MOST_CHOICES, "choices")
+            options = sorted({number(value, "choices") for value in listed})
+            if not options:
+                raise where.error("the list of choices is empty.")
+            return Range(options[0], options[-1], tuple(options))
+        if set(given) != {"min", "max"}:
+            raise where.error("give min and max, or else choices.")
+        low, high = _in_order(number(given["min"], "min"), number(given["max"], "max"), where)
+        if key == "board.holes":
+            return Range(low, high, tuple(map(float, range(int(low), int(high) + 1))))
+        return Range(low, high, (low,) if low == high else ())
+
+    def aims(
+        self, minimize: Any, maximize: Any, ranges: Mapping[str, Range], measured: bool
+    ) -> tuple[Aim, ...]:
+        aims = []
+        for key, typed, sign in (("minimize", minimize, 1), ("maximize", maximize, -1)):
+            valid = ["wood", *(FIGURES if measured else ()), *ranges]
+            for name in (
+                [typed] if isinstance(typed, str) else values.items(typed, self.where.at(key), 2, "aims")
+            ):
+                aims.append(
+                    Aim(name if name in valid else values.word(name, self.where.at(key), valid), sign)
+                )
+        if len(aims) > 2 or len({aim.figure for aim in aims}) < len(aims):
+            raise self.where.error("a study has at most two aims, and they must differ.")
+        return tuple(aims)
+
+
+def _in_order(low: float, high: float, where: Where) -> tuple[float, float]:
+    if low > high:
+        raise where.error(f"the range is upside down: min is {low:g}, and max is {high:g}.")
+    return low, high

@@ -1,0 +1,191 @@
+"""Evaluates batches of candidates in parallel, and keeps each finished one on disk."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import Executor
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from ..files import values as typed
+from ..files.disk import PathLike
+from ..files.loading import Pieces, overridden
+from ..files.piece_sets import Settings
+from ..files.records import Record
+from ..files.scenarios import Scenario
+from ..files.studies import Study
+from ..model import limits
+from ..model.errors import InputError, SimulationError, Where
+from ..model.frozen import FrozenMap
+from ..model.results import Candidate, Influence, Measures
+from ..play.parallel import map_jobs, processes
+from ..play.run import Progress
+from .candidates import Judge
+
+Key = tuple[bool, tuple[float, ...]]
+
+
+class Bench:
+    def __init__(
+        self, judge: Judge, executor: Executor | None, cache: PathLike | None, progress: Progress | None
+    ):
+        self.judge, self.executor, self.progress = judge, executor, progress
+        self.study = judge.study
+        self.total = 0  # that are planned, for the progress bar
+        self.seen: dict[Key, Candidate] = {}
+        self._journal = None if cache is None else Path(cache) / f"{_fingerprint(judge)}.jsonl"
+        self._kept = self._read()
+
+    def start(self) -> dict[str, float]:
+        """The varied keys as the files have them."""
+        found: dict[str, float] = {}
+        files: list[Scenario | Record] = [
+            *(subject.scenario for subject in self.study.subjects),
+            *(game for _, game in self.study.games),
+        ]
+        for held in files:
+            names = held.settings.then(self.judge.settings).work_out()[1].names
+            found = {
+                key: names[name] for key in self.study.vary if (name := key.removeprefix("params.")) in names
+            } | found
+        return {key: found[key] for key in self.study.vary}
+
+    def evaluate(self, batch: Iterable[Mapping[str, float]], thorough: bool = False) -> list[Candidate]:
+        keys = [(thorough, tuple(float(values[name]) for name in self.study.vary)) for values in batch]
+        self.seen |= {key: self._kept[key] for key in keys if key in self._kept}
+        new = [key for key in dict.fromkeys(keys) if key not in self.seen]
+        items = [FrozenMap(zip(self.study.vary, key[1], strict=True)) for key in new]
+        done: dict[Key, Candidate] = {}
+        for n, found in map_jobs(
+            replace(self.judge, thorough=thorough), items, jobs=1, executor=self.executor
+        ):
+            if isinstance(found, Exception):
+                raise SimulationError(
+                    f"the candidate {items[n]} crashed: {found!r}. The others are kept."
+                ) from found
+            done[new[n]] = found
+            self._write(thorough, found)
+            if self.progress:
+                count = len(self.seen) + len(done)
+                self.progress(count, max(self.total, count))
+        self.seen |= done
+        return [self.seen[key] for key in keys]
+
+    def ranking(self, around: Mapping[str, float]) -> tuple[list[Influence], list[str]]:
+        """Each key at both ends of its range, with the others held; and a warning if it does nothing."""
+        vary = self.study.vary
+        ends = [{**around, key: end} for key, span in vary.items() for end in (span.low, span.high)]
+        middle, *found = self.evaluate([around, *ends], thorough=True)
+        ranking, warnings = [], []
+        for n, key in enumerate(vary):
+            group = [middle, *found[2 * n : 2 * n + 2]]
+            margin, odds, wood = (_spread(group, figure) for figure in ("margin", "odds", "wood"))
+            outcomes = {(len(c.misses), *(m.verdict for m in c.scenarios.values())) for c in group}
+            ranking.append(Influence(key, margin, odds, wood, len(outcomes) > 1))
+            if key == "board.hole_depth":
+                warnings.append(
+                    f"{key} has no effect on how a pillar holds: in the model it is rigid at any depth."
+                )
+            elif margin < 0.15 and not odds and len(outcomes) == 1 and vary[key].low < vary[key].high:
+                warnings.append(
+                    f"{key} has no effect on what stands here{', only on the wood' * bool(wood)}."
+                )
+        ranking.sort(
+            key=lambda influence: (-influence.odds, -influence.margin, -influence.decides, -influence.wood)
+        )
+        return ranking, warnings
+
+    def _read(self) -> dict[Key, Candidate]:
+        if self._journal is None:
+            return {}
+        try:
+            self._journal.parent.mkdir(parents=True, exist_ok=True)
+            self._journal.touch()
+            lines = self._journal.read_text("utf-8", errors="replace").splitlines()
+        except OSError as error:
+            raise InputError(
+                f"{self._journal.parent}: trials cannot be kept there: {error.strerror}."
+            ) from None
+        kept = {}
+        for line in lines:
+            try:
+                thorough, fields = json.loads(line)
+                kept[thorough, tuple(fields["values"].values())] = _candidate(fields)
+            except (ValueError, KeyError, TypeError):
+                continue  # the half-written last line of a run that was killed
+        return kept
+
+    def _write(self, thorough: bool, candidate: Candidate) -> None:
+        if self._journal:
+            try:
+                with self._journal.open("a", encoding="utf-8") as file:
+                    file.write(f"\n{json.dumps([thorough, candidate.to_dict()])}")
+            except OSError as error:
+                raise InputError(f"{self._journal}: it cannot be written: {error.strerror}.") from None
+
+
+@contextmanager
+def open_bench(
+    study: Study,
+    *,
+    seed: int,
+    jobs: int | None,
+    executor: Executor | None,
+    cache: PathLike | None,
+    pieces: Pieces,
+    changes: Mapping[str, Any] | None,
+    progress: Progress | None,
+) -> Iterator[Bench]:
+    typed.whole(seed, Where(("seed",)), 0, 2**62)
+    jobs = 1 if jobs is None else typed.whole(jobs, Where(("jobs",)), 1, limits.JOBS)
+    # A scenario's parameter may be set from outside, though the study itself does not have it.
+    inherited = {k: v for subject in study.subjects for k, v in subject.scenario.params.items()}
+    whole = overridden(Settings(params=FrozenMap(inherited)).then(study.settings), pieces, changes)
+    params = {k: v for k, v in whole.params.items() if k in whole.origins}
+    judge = Judge(study, replace(whole, params=FrozenMap(params)), seed)
+    with ExitStack() as stack:
+        if executor is None and jobs > 1:
+            executor = stack.enter_context(processes(min(jobs, 61)))
+        yield Bench(judge, executor, cache, progress)
+
+
+def _spread(group: Sequence[Candidate], figure: str) -> float:
+    """The widest change of a figure in any one scenario."""
+    series = [[c.wood for c in group]]
+    if figure != "wood":
+        names = {name for c in group for name in c.scenarios}
+        series = [
+            [getattr(c.scenarios[name], figure) for c in group if name in c.scenarios] for name in names
+        ]
+    known = [[value for value in values if value is not None] for values in series]
+    return round(max((max(values) - min(values) for values in known if values), default=0.0), 3)
+
+
+def _candidate(fields: Mapping[str, Any]) -> Candidate:
+    scenarios = {
+        name: Measures(**{**found, "interval": found["interval"] and tuple(found["interval"])})
+        for name, found in fields["scenarios"].items()
+    }
+    values = FrozenMap(fields["values"])
+    return Candidate(
+        values, fields["wood"], FrozenMap(scenarios), tuple(fields["misses"]), fields["shortfall"]
+    )
+
+
+def _fingerprint(judge: Judge) -> str:
+    """Of all that a result depends on: the study, every file that it names, the seed, and this code."""
+    study = judge.study
+    digest = hashlib.sha256(repr((study, judge.settings, judge.seed)).encode())
+    owners = [
+        judge.settings,
+        *(s.scenario.settings for s in study.subjects),
+        *(g.settings for _, g in study.games),
+    ]
+    meshes = [Path(settings.pieces["car.mesh"]) for settings in owners if "car.mesh" in settings.pieces]
+    for path in [*meshes, *sorted(Path(__file__).parents[1].rglob("*.py"))]:
+        digest.update(path.read_bytes())
+    return digest.hexdigest()[:32]

@@ -1,0 +1,131 @@
+"""Judging one choice of a study's keys."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from ..files.piece_sets import PieceSet, Settings
+from ..files.scenarios import Scenario, plan
+from ..files.studies import FIGURES, Study, Subject
+from ..model.errors import InputError, SimulationError, Where
+from ..model.frozen import FrozenMap
+from ..model.results import Candidate, Measures
+from ..play.replay import replay
+from ..play.run import RunResult, run
+from .margin import islands_of, weakest
+from .odds import interval
+from .trials import Trials
+from .workshop import wood_of
+
+IMPOSSIBLE = 100.0  # the shortfall of a piece set that cannot exist
+
+
+@dataclass(frozen=True)
+class Judge:
+    """All that a worker needs. Every candidate meets the same random errors, since the seed is one."""
+
+    study: Study
+    settings: Settings  # the study's own, with any overrides
+    seed: int
+    thorough: bool = False  # measure all, even once a requirement has failed
+
+    def settings_for(self, own: Settings, values: Mapping[str, float]) -> Settings:
+        settings = own.then(self.settings)
+        known = {k: v for k, v in values.items() if not k.startswith("params.") or k[7:] in settings.params}
+        return settings.changed(known, Where(("vary",)))
+
+    def piece_set(self, own: Settings, values: Mapping[str, float]) -> PieceSet:
+        settings = self.settings_for(own, values)
+        return PieceSet(settings.pieces, params=settings.params)
+
+    def needs(self, subject: Subject, figure: str) -> bool:
+        return figure in subject.bands or any(aim.figure == figure for aim in self.study.aims)
+
+    def trials(
+        self, subject: Subject, values: Mapping[str, float], built: RunResult, screened: bool = True
+    ) -> Trials:
+        scenario = subject.scenario
+        planned = plan(scenario, self.settings_for(scenario.settings, values))
+        planned = planned._replace(tolerance={**planned.tolerance, **self.study.tolerance})
+        doomed = frozenset(event.piece for event in built.events if event.kind == "eliminated")
+        return Trials(planned, scenario.eliminations, doomed, self.seed, screened)
+
+    def build(self, scenario: Scenario, values: Mapping[str, float]) -> RunResult:
+        return run(scenario, pieces=self.piece_set(scenario.settings, values))
+
+    def __call__(self, values: FrozenMap[float]) -> Candidate:
+        try:
+            return self._judge(values)
+        except (InputError, SimulationError) as error:
+            what = "this piece set cannot be used" if isinstance(error, InputError) else "there is no verdict"
+            return Candidate(values, None, FrozenMap(), (f"{what}: {error}",), IMPOSSIBLE)
+
+    def _judge(self, values: FrozenMap[float]) -> Candidate:
+        study = self.study
+        first = study.subjects[0].scenario if study.subjects else study.games[0][1]
+        wood = wood_of(self.settings_for(first.settings, values).work_out()[0])
+        misses: list[tuple[float, str]] = []
+        measures: dict[str, Measures] = {}
+        builds = {subject.name: self.build(subject.scenario, values) for subject in study.subjects}
+        for subject in study.subjects:
+            built = builds[subject.name]
+            misses += [(1.0, f"{subject.name}: {unmet}") for unmet in built.unmet if subject.expect]
+            if subject.expect and built.expected is None and not subject.bands and built.verdict != "stands":
+                misses.append((1.0, f"{subject.name}: it {built.verdict}"))
+            found = Measures(built.verdict)
+            if self.needs(subject, "margin") or self.thorough:
+                tilt, toward = 0.0, None
+                if built.verdict == "stands":
+                    position = built.recording.end
+                    giving, _ = weakest(position, islands_of(position), None, "auto")
+                    tilt, toward = (
+                        (round(giving.tilt, 3), round(giving.toward, 1)) if giving else (90.0, None)
+                    )
+                found = replace(found, margin=tilt, toward=toward)
+                misses += _outside(subject, "margin", tilt, tilt)
+            measures[subject.name] = found
+        for name, record in study.games:
+            game = replay(record, pieces=self.piece_set(record.settings, values))
+            problems = [f"turn {p.turn}: {p.message}" for p in (game.differs, game.illegal) if p]
+            misses += [(1.0, f"{name}: {problem}") for problem in [*problems, *game.unmet][:1]]
+        for subject in study.subjects:  # the odds cost most, so they come last
+            if self.needs(subject, "odds") and (self.thorough or not misses):
+                stood, done = self._count(subject, self.trials(subject, values, builds[subject.name]))
+                span = interval(stood, done)
+                measures[subject.name] = replace(measures[subject.name], odds=stood / done, interval=span)
+                misses += _outside(subject, "odds", *span)
+            elif self.needs(subject, "odds"):
+                misses.append((0.0, ""))
+        misses.sort(key=lambda miss: -miss[0])
+        shortfall = sum(size or 1.0 for size, _ in misses)  # odds that were not reached count as missed
+        return Candidate(
+            values, round(wood, 3), FrozenMap(measures), tuple(t for _, t in misses if t), shortfall
+        )
+
+    def _count(self, subject: Subject, trials: Trials) -> tuple[int, int]:
+        """How many stood, of how many. It stops once too many have failed for the rest to make up."""
+        total, least = self.study.trials, subject.bands.get("odds", (0, 1))[0]
+        stood = 0
+        for number in range(total):
+            with suppress(InputError, SimulationError):  # a trial with no verdict does not stand
+                stood += trials(number).failure is None
+            failed = number + 1 - stood
+            if not self.thorough and number >= 19 and interval(total - failed, total)[0] < least:
+                return stood, number + 1
+        return stood, total
+
+
+def _outside(subject: Subject, figure: str, low: float, high: float) -> list[tuple[float, str]]:
+    """The miss, if a figure or its interval does not lie within what is required."""
+    least, most = subject.bands.get(figure, FIGURES[figure])
+    if least <= low and high <= most:
+        return []
+    show = "{:.2f}°".format if figure == "margin" else "{:.1%}".format
+    found = (
+        f"the margin is {show(low)}" if figure == "margin" else f"the odds are {show(low)} to {show(high)}"
+    )
+    wanted = f"at least {show(least)}" if low < least else f"at most {show(most)}"
+    size = (least - low) / least if low < least else (high - most) / max(high, 1e-9)
+    return [(max(size, 1e-9), f"{subject.name}: {found}, and must be {wanted}")]

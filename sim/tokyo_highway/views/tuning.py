@@ -1,0 +1,102 @@
+"""The reports of `tune` and `sweep`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from ..model.errors import printable
+from ..model.results import Candidate, Influence, Measures, SweepFacts, TuneFacts
+from .text import columns
+
+MOST_ROWS = 12
+
+
+def stands(candidate: Candidate) -> bool:
+    return candidate.wood is not None and all(m.verdict == "stands" for m in candidate.scenarios.values())
+
+
+def shown(candidate: Candidate, figure: str) -> str:
+    value = candidate.figure(figure)
+    return (
+        ""
+        if value is None
+        else {"wood": "{:.1f} g", "margin": "{:.2f}°", "odds": "{:.1%}"}.get(figure, "{:g}").format(value)
+    )
+
+
+def tune_headline(result: TuneFacts) -> str:
+    if result.best is None:
+        return f"None of {result.evaluations} candidates meets the requirements."
+    values = ", ".join(f"{key} = {value:g}" for key, value in result.best.items())
+    return f"Best of {result.evaluations}: {values}"
+
+
+def _cell(found: Measures | None, figure: str) -> str:
+    value = getattr(found, figure, None)
+    if found is None or value is None:
+        return ""
+    if figure == "odds" and found.interval:
+        return f"{value:.0%} ({found.interval[0]:.0%} to {found.interval[1]:.0%})"
+    return f"{value:.2f}°" if figure == "margin" else str(value)
+
+
+def describe_tune(result: TuneFacts) -> str:
+    lines = [*([result.title] if result.title else []), tune_headline(result)]
+    lines += [f"What binds, at the nearest: {result.binding}."] if result.binding else []
+    sets = [result.start, result.winner, *([result.check] if result.check else [])]
+    rows = [
+        ["", "start", "best" if result.best is not None else "nearest", "check in PyBullet"][: 1 + len(sets)]
+    ]
+    blank = [""] * (len(sets) - 2)
+    rows += [[name, *(shown(c, name) for c in sets[:2]), *blank] for name in (*result.winner.values, "wood")]
+    for name in result.winner.scenarios:
+        for figure in ("verdict", "margin", "odds"):
+            cells = [_cell(candidate.scenarios.get(name), figure) for candidate in sets]
+            rows += [[f"{name}: {figure}", *cells]] * any(cells)
+    rows.append(["requirements", *("met" if c.met else "missed" for c in sets[:2]), *blank])
+    lines += ["", *columns(rows, right=range(1, 4))]
+    if result.front:
+        names = list(dict.fromkeys([*result.aims, *result.winner.values]))
+        count = min(MOST_ROWS, len(result.front))
+        spread = [result.front[n * (len(result.front) - 1) // max(count - 1, 1)] for n in range(count)]
+        table = [names, *([shown(candidate, name) for name in names] for candidate in spread)]
+        lines += ["", f"The trade-off ({count} of {len(result.front)}):", *columns(table, range(len(names)))]
+    return "\n".join(map(printable, [*lines, *_ending(result.ranking, result.warnings)]))
+
+
+def describe_sweep(result: SweepFacts) -> str:
+    def cell(point: Candidate) -> str:
+        return f"{shown(point, result.figure) if stands(point) else 'x'}{' ' if point.met else '*'}"
+
+    lines = [
+        *([result.title] if result.title else []),
+        f"The least {result.figure}. x: it does not stand. *: a requirement is missed.",
+        "",
+    ]
+    first, *second = result.keys
+    groups: dict[float, list[Candidate]] = {}
+    for point in result.points:
+        groups.setdefault(point.values[first], []).append(point)
+    heads = [shown(point, second[0]) for point in next(iter(groups.values()))] if second else [result.figure]
+    rows = [
+        [" \\ ".join(result.keys), *heads],
+        *([f"{value:g}", *map(cell, row)] for value, row in groups.items()),
+    ]
+    lines += columns(rows, right=range(len(rows[0])))
+    return "\n".join(map(printable, [*lines, *_ending(result.ranking, result.warnings)]))
+
+
+def _ending(ranking: Sequence[Influence], warnings: Sequence[str]) -> list[str]:
+    odds = any(one.odds for one in ranking)
+    rows = [("what matters most", "margin", "odds" * odds, "wood", "")]
+    rows += [
+        (
+            one.key,
+            f"{one.margin:.1f}°",
+            f"{one.odds:.0%}" * odds,
+            f"{one.wood:.0f} g",
+            "decides" * one.decides,
+        )
+        for one in ranking
+    ]
+    return ["", *columns(rows, right=(1, 2, 3)), *(f"Warning: {warning}" for warning in warnings)]

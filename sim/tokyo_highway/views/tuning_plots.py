@@ -1,0 +1,94 @@
+"""The pictures of `tune` and `sweep`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from ..model.results import Candidate, SweepFacts, TuneFacts
+from . import drawing
+from .drawing import FAILURE, INK
+from .stability_plots import SAFE, titled
+from .tuning import stands, tune_headline
+
+LABELS = {"wood": "wood in a full box (g)", "margin": "least margin (°)", "odds": "least odds"}
+MISSED = "#a9aeb5"
+
+
+def _series(candidates: Sequence[Candidate], figure: str) -> np.ndarray:
+    return np.array([candidate.figure(figure) for candidate in candidates], dtype=float)
+
+
+def plot_tune(result: TuneFacts) -> Figure:
+    """With two aims, their trade-off. Otherwise each key against the aim."""
+    keys = list(result.winner.values)[:4]
+    aim = next((aim for aim in result.aims if aim not in keys), "wood")
+    pairs = [(result.aims[0], result.aims[1])] if len(result.aims) == 2 else [(key, aim) for key in keys]
+    with drawing.style():
+        figure = titled((max(7.5, 3.6 * len(pairs)), 4.4), result.title, tune_headline(result))
+        for axes, (x, y) in zip(
+            figure.subplots(1, len(pairs), squeeze=False, sharey=True)[0], pairs, strict=True
+        ):
+            for met, colour, marker in ((False, MISSED, "x"), (True, SAFE, ".")):
+                group = [candidate for candidate in result.tried if candidate.met == met]
+                label = "meets the requirements" if met else "misses"
+                axes.plot(
+                    _series(group, x), _series(group, y), marker, color=colour, markersize=5, label=label
+                )
+            if result.front:
+                axes.plot(_series(result.front, x), _series(result.front, y), color=SAFE, label="trade-off")
+            best = "best" if result.best is not None else "nearest"
+            for one, marker, colour, label in (
+                (result.start, "s", INK, "start"),
+                (result.winner, "*", FAILURE, best),
+            ):
+                size = 14 if marker == "*" else 6
+                axes.plot(
+                    _series([one], x), _series([one], y), marker, color=colour, markersize=size, label=label
+                )
+            axes.set(xlabel=LABELS.get(x, x), ylabel=LABELS.get(y, y))
+            axes.label_outer()
+            axes.spines[["top", "right"]].set_visible(False)
+        figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=5, frameon=False)
+    return figure
+
+
+def plot_sweep(result: SweepFacts) -> Figure:
+    points, label = result.points, LABELS[result.figure]
+    xs, found = _series(points, result.keys[0]), _series(points, result.figure)
+    standing, met = np.array([stands(point) for point in points]), np.array([point.met for point in points])
+    with drawing.style():
+        figure = titled((7.5, 5.0), result.title, "")
+        axes = figure.add_subplot(xlabel=result.keys[0])
+        if len(result.keys) == 1:
+            axes.plot(xs, found, color=MISSED)
+            for mask, marker, colour, name in (
+                (standing & met, "o", SAFE, "meets the requirements"),
+                (standing & ~met, "s", FAILURE, "stands, but misses"),
+                (~standing, "x", INK, "does not stand"),
+            ):
+                axes.plot(xs[mask], np.nan_to_num(found[mask]), marker, color=colour, label=name)
+            axes.set_ylabel(label)
+            figure.legend(loc="outside lower center", ncols=3, frameon=False)
+            return figure
+        x, y = np.unique(xs), np.unique(_series(points, result.keys[1]))
+        cells = axes.pcolormesh(x, y, found.reshape(len(x), len(y)).T, shading="nearest", cmap="YlGnBu")
+        figure.colorbar(cells, label=label)
+        handles = []
+        for mask, colour, style, name in (
+            (standing, INK, "-", "stands"),
+            (met, FAILURE, "--", "meets the requirements"),
+        ):
+            if mask.any() and not mask.all() and min(len(x), len(y)) > 1:
+                axes.contour(
+                    x, y, 1.0 * mask.reshape(len(x), len(y)).T, [0.5], colors=colour, linestyles=style
+                )
+                handles += axes.plot([], [], style, color=colour, label=f"edge of what {name}")
+        handles += axes.plot(
+            xs[~met], _series(points, result.keys[1])[~met], "x", color=FAILURE, ms=4, label="misses"
+        )
+        axes.set_ylabel(result.keys[1])
+        figure.legend(handles=handles, loc="outside lower center", ncols=3, frameon=False)
+    return figure
