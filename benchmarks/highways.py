@@ -21,7 +21,6 @@ from tokyo_highway.statics.equilibrium import Balance
 from tokyo_highway.studies.margin import islands_of, weakest
 from tokyo_highway.studies.trials import Trials
 
-from . import peer
 from .cases import Steps, bridge
 from .report import publish, table
 
@@ -80,6 +79,8 @@ def timed(job: Callable[[], Any]) -> tuple[Any, float]:
 
 
 def examine(seed: int) -> dict[str, Any]:
+    from . import peer  # the tests use the highways, and have no MuJoCo
+
     steps = highway(seed)
     scenario = th.Scenario(steps)
     built = th.run(scenario)

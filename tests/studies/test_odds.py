@@ -13,6 +13,8 @@ from distributed import Client, LocalCluster
 from scipy.stats import binomtest, norm
 
 import tokyo_highway as th
+from benchmarks.highways import highway as random_highway
+from tokyo_highway.files.scenarios import plan
 from tokyo_highway.play.parallel import map_jobs
 from tokyo_highway.studies.odds import interval
 from tokyo_highway.studies.trials import Trials
@@ -153,3 +155,13 @@ def test_the_command(highway, tmp_path):
     assert highway("run", "f.toml", "--json").json["verdict"] == "collapses"
     for bad in (("--trials", 0), ("--trials", 10**7), ("--seed", -1), ("--save-failure", "p.toml")):
         assert highway("odds", "p.toml", *bad).status == 2
+
+
+def test_a_road_that_rocks_over_its_uneven_pillar_is_not_passed():
+    """Level, it would balance. But it starts on the inner rim, and overshoots the outer one."""
+    scenario = th.Scenario(random_highway(96))
+    trials = [
+        Trials(plan(scenario, scenario.settings), True, frozenset(), 96, screened)
+        for screened in (True, False)
+    ]
+    assert trials[0](1).failure == trials[1](1).failure is not None

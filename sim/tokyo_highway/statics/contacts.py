@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -48,6 +48,9 @@ class Fit:
     sides: int = 64  # of a pillar's rim
     inset: float = 0.0  # mm by which every face is shrunk
     parallel: float = 0.3  # degrees; a road that is tilted by less rocks too little to matter
+    # A piece that lies slightly askew can rock over onto its other rim, and overshoot. The energy goes with
+    # the angle, so the overshoot goes with its root: this many mm more inset at one degree.
+    rocking: float = 0.0
 
 
 def islands(box: Box, pieces: Iterable[Piece], seeds: Iterable[Piece], fit: Fit) -> list[Island]:
@@ -76,7 +79,8 @@ def islands(box: Box, pieces: Iterable[Piece], seeds: Iterable[Piece], fit: Fit)
 def between(box: Box, a: Piece, b: Piece, fit: Fit) -> list[Contact]:
     upper, lower = (a, b) if dot(sub(a.pose.position, b.pose.position), a.pose.up) > 0 else (b, a)
     friction = pair_friction(box, a, b)
-    if degrees_between(a.pose.up, b.pose.up) <= fit.parallel:
+    if (askew := degrees_between(a.pose.up, b.pose.up)) <= fit.parallel:
+        fit = replace(fit, inset=fit.inset + fit.rocking * math.sqrt(askew))
         outlines = [
             outline
             for top in solid_of(lower.shape).parts

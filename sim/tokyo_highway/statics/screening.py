@@ -14,7 +14,7 @@ from .equilibrium import Balance
 
 # It must stand with every face shrunk and its friction cut, or fall with both enlarged. The allowances are
 # wider than the engine's measured errors.
-SHRUNK = Fit(sides=12, inset=0.45, parallel=1.0)
+SHRUNK = Fit(sides=12, inset=0.45, parallel=1.0, rocking=2.5)
 GROWN = Fit(sides=16, inset=-0.45, parallel=1.0)
 GRIP = 0.92
 CATCH = 3.0  # mm; anything this near may catch a piece that starts to go

@@ -1,4 +1,4 @@
-"""The search over a study's keys: SciPy's differential evolution, then a walk up to the boundary."""
+"""The search over a study's keys: SciPy's differential evolution and COBYLA, then a walk to the boundary."""
 
 from __future__ import annotations
 
@@ -7,17 +7,18 @@ import math
 from collections.abc import Callable, Sequence
 
 import numpy as np
-from scipy.optimize import differential_evolution
+from scipy.optimize import differential_evolution, minimize
 from scipy.stats import qmc
 
-from ..files.studies import Range
+from ..files.studies import Range, Study
 from ..model.results import Candidate
 from .bench import Bench
 
 Score = Callable[[Candidate], float]
 MISSED = 1e12  # worse than any candidate that meets the requirements
 FINEST = 1 / 1000  # of a range
-WALKING = 0.3  # of the evaluations
+SPARE = 0.002  # of a requirement
+EVOLVING, FOLLOWING = 0.4, 0.7  # of the evaluations, and of those that are then left
 
 
 def value_at(span: Range, share: float) -> float:
@@ -38,6 +39,51 @@ def scorer(weights: Sequence[tuple[str, float]]) -> Score:
         return sum(weight * (candidate.figure(name) or 0.0) for name, weight in weights)
 
     return score
+
+
+def _follow(
+    study: Study,
+    weights: Sequence[tuple[str, float]],
+    start: np.ndarray,
+    budget: int,
+    evaluate: Callable[[np.ndarray], Candidate],
+) -> bool:
+    """Follow the edge of the required margins and odds downhill, which evolution is slow to do."""
+    free = [n for n, span in enumerate(study.vary.values()) if not span.choices]
+    if len(free) < 2 or budget < 3 * len(free) or not weights or not any(s.bands for s in study.subjects):
+        return False
+
+    def at(shares: np.ndarray) -> Candidate:
+        point = start.copy()
+        point[free] = np.clip(shares, 0, 1)
+        return evaluate(point)
+
+    def aim(shares: np.ndarray) -> float:
+        return sum(weight * (at(shares).figure(name) or 0.0) for name, weight in weights)
+
+    def slack(shares: np.ndarray) -> float:
+        """The least share by which a figure clears its least value, kept a hair on the safe side."""
+        found = at(shares)
+        if not found.met:
+            return -found.shortfall - SPARE
+        spare = [1.0]
+        for subject in study.subjects:
+            measures = found.scenarios[subject.name]
+            for figure, value in (("margin", measures.margin), ("odds", (measures.interval or (None,))[0])):
+                if value is not None and (least := subject.bands.get(figure, (0, 0))[0]):
+                    spare.append(value / least - 1)
+        return min(spare) - SPARE
+
+    size = abs(aim(start[free])) or 1.0
+    minimize(
+        lambda shares: aim(shares) / size,
+        start[free],
+        method="COBYLA",
+        bounds=[(0, 1)] * len(free),
+        constraints={"type": "ineq", "fun": slack},
+        options={"rhobeg": 0.2, "tol": FINEST, "maxiter": budget},
+    )
+    return True
 
 
 def search(bench: Bench) -> list[Candidate]:
@@ -85,7 +131,7 @@ def search(bench: Bench) -> list[Candidate]:
         score = scorer(weights)
         budget = len(tried) + (study.evaluations - len(tried)) // (len(aims) - n)
         population = np.array([p for p, _ in sorted(tried.values(), key=lambda item: score(item[1]))[:size]])
-        generations = int((budget - len(tried)) * (1 - WALKING)) // size
+        generations = int((budget - len(tried)) * EVOLVING) // size
         if generations and len(population) >= 5:
             differential_evolution(
                 lambda points, score=score: np.array([score(c) for c in evaluate(list(points.T))]),
@@ -100,7 +146,11 @@ def search(bench: Bench) -> list[Candidate]:
                 updating="deferred",
                 vectorized=True,
             )
-        step = 1 / 16
+        point, best = min(tried.values(), key=lambda item: score(item[1]))
+        followed = _follow(
+            study, weights, point, int((budget - len(tried)) * FOLLOWING), lambda p: evaluate([p])[0]
+        )
+        step = 1 / 128 if followed else 1 / 16
         while step >= FINEST and len(tried) + 2 * len(spans) <= budget:
             point, best = min(tried.values(), key=lambda item: score(item[1]))
             strides = np.diag([1 / len(span.choices) if span.choices else step for span in spans])
