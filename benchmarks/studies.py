@@ -47,7 +47,7 @@ def main() -> None:
         assert not any(job(number).failure for number in range(3))
 
     screened, simulated = medians(partial(trials, True), partial(trials, False), rounds=2)
-    one, two = medians(*(partial(th.odds, city, trials=200, jobs=jobs) for jobs in (1, 2)), rounds=1)
+    one, two = medians(*(partial(th.odds, city, trials=200, jobs=jobs) for jobs in (1, 2)), rounds=3)
     few, many = (
         int(subprocess.run([sys.executable, "-c", PEAK, count], capture_output=True, check=True).stdout)
         / 1024
