@@ -26,7 +26,9 @@ def test_statics_meets_the_closed_forms(case):
     found = margin(steps, toward=last["toward"], pieces=case.keys)
     assert (found.method, found.mode) == ("statics", "tips" if "tips" in case.name else "slides")
     assert found.tilt == pytest.approx(case.truth, abs=0.1)
-    assert margin(steps, pieces=case.keys).tilt == pytest.approx(case.truth, abs=0.15)
+    upper_tier_sideways = cases.tipping(th.PieceSet(), [("short", "short")])
+    worst = upper_tier_sideways if case.name.startswith("Two tiers") else case.truth
+    assert margin(steps, pieces=case.keys).tilt == pytest.approx(worst, abs=0.15)
 
 
 @settings(max_examples=25)
