@@ -94,9 +94,9 @@ def examine(seed: int) -> dict[str, Any]:
         if not doubts:
             (giving, _), slow = timed(lambda: weakest(position, islands_of(position), toward, "pybullet"))
             found |= {"tilted": giving.tilt, "seconds": (seconds, slow)}
-    doomed = frozenset(event.piece for event in built.events if event.kind == "eliminated")
     jobs = [
-        Trials(plan(scenario, scenario.settings), True, doomed, seed, screened) for screened in (True, False)
+        Trials(plan(scenario, scenario.settings), True, built.events, seed, screened)
+        for screened in (True, False)
     ]
     found["trials"] = []
     for number in range(TRIALS):

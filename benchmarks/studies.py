@@ -43,7 +43,7 @@ def main() -> None:
     )
 
     def trials(screened: bool) -> None:
-        job = Trials(plan(city, city.settings), True, frozenset(), 0, screened)
+        job = Trials(plan(city, city.settings), True, (), 0, screened)
         assert not any(job(number).failure for number in range(3))
 
     screened, simulated = medians(partial(trials, True), partial(trials, False), rounds=2)

@@ -4,24 +4,18 @@ from __future__ import annotations
 
 import argparse
 from collections.abc import Callable
-from functools import partial
 
 from ..files.loading import as_kind
 from ..files.records import Record
 from ..model.errors import SimulationError
 from . import outputs
-from .console import FAILED, NO_VERDICT, OK, progress_bar
-from .suite import Outcome, changes, is_suite, run_suite, show
+from .console import FAILED, OK
+from .suite import Outcome, no_verdict, run_files
 
 
 def main(arguments: argparse.Namespace) -> int:
-    job = partial(replay_file, arguments, changes(arguments))
     outputs.check(arguments)
-    if is_suite(arguments):
-        return run_suite(arguments, Record, job)
-    with progress_bar("Turns") as progress:
-        outcome = job(arguments.files[0], progress)
-    return show(outcome, arguments.json)
+    return run_files(arguments, Record, "Turns", replay_file)
 
 
 def replay_file(
@@ -44,9 +38,7 @@ def replay_file(
         )
     except SimulationError as error:
         outputs.draw(arguments, error.result)
-        return Outcome(
-            NO_VERDICT, "", {**error.result.to_dict(), "error": str(error)}, str(error.result), str(error)
-        )
+        return no_verdict(error)
     outputs.draw(arguments, result)
     if arguments.save_scenario:
         result.scenario().save(arguments.save_scenario)

@@ -4,24 +4,18 @@ from __future__ import annotations
 
 import argparse
 from collections.abc import Callable
-from functools import partial
 
 from ..files.loading import as_kind
 from ..files.scenarios import Scenario
 from ..model.errors import SimulationError
 from . import outputs
-from .console import FAILED, NO_VERDICT, OK, progress_bar
-from .suite import Outcome, changes, is_suite, run_suite, show
+from .console import FAILED, OK
+from .suite import Outcome, no_verdict, run_files
 
 
 def main(arguments: argparse.Namespace) -> int:
-    job = partial(run_file, arguments, changes(arguments))
     outputs.check(arguments)
-    if is_suite(arguments):
-        return run_suite(arguments, Scenario, job)
-    with progress_bar("Steps") as progress:
-        outcome = job(arguments.files[0], progress)
-    return show(outcome, arguments.json)
+    return run_files(arguments, Scenario, "Steps", run_file)
 
 
 def run_file(
@@ -39,8 +33,7 @@ def run_file(
         )
     except SimulationError as error:
         outputs.draw(arguments, error.result)
-        document = {**error.result.to_dict(), "error": str(error)}
-        return Outcome(NO_VERDICT, "", document, str(error.result), str(error))
+        return no_verdict(error)
     outputs.draw(arguments, result)
     summary = "; ".join(result.unmet) or f"{result.verdict}{'' if result.expected else ' (no [expect])'}"
     return Outcome(FAILED if result.unmet else OK, summary, result.to_dict(), str(result))

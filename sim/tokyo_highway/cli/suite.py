@@ -7,11 +7,12 @@ import sys
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from ..files.loading import KINDS, SUFFIXES, load
-from ..model.errors import InputError, printable, quoted
+from ..model.errors import InputError, SimulationError, printable, quoted
 from ..play.parallel import map_jobs
 from ..views.text import columns
 from .console import BAD_INPUT, FAILED, NO_VERDICT, OK, complain, print_json, progress_bar
@@ -53,6 +54,21 @@ def show(outcome: Outcome, as_json: bool) -> int:
     elif outcome.report:
         print(outcome.report)
     return outcome.status
+
+
+def run_files(arguments: argparse.Namespace, kind: type, label: str, job: Callable[..., Outcome]) -> int:
+    """Do `job(arguments, changes, name, progress)` on one file, or on a suite."""
+    one = partial(job, arguments, changes(arguments))
+    if is_suite(arguments):
+        return run_suite(arguments, kind, one)
+    with progress_bar(label) as progress:
+        outcome = one(arguments.files[0], progress)
+    return show(outcome, arguments.json)
+
+
+def no_verdict(error: SimulationError) -> Outcome:
+    document = {**error.result.to_dict(), "error": str(error)}
+    return Outcome(NO_VERDICT, "", document, str(error.result), str(error))
 
 
 def run_suite(arguments: argparse.Namespace, kind: type, job: Callable[[str], Outcome]) -> int:

@@ -70,6 +70,9 @@ class Settings:
             FrozenMap({**self.origins, **later.origins}),
         )
 
+    def piece_set(self) -> PieceSet:
+        return PieceSet(self.pieces, params=self.params)
+
     def pieces_only(self) -> Settings:
         """Without the parameters that no piece key depends on."""
         wanted = [value for value in self.pieces.values() if isinstance(value, str)]

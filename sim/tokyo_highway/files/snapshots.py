@@ -40,14 +40,6 @@ def sighting_table(seen: Sighting) -> dict[str, Any]:
     return {"fell": list(seen.fell or ()), "eliminated": list(seen.eliminated or ()), "slid": slid}
 
 
-def pillar_step(place: Place) -> dict[str, Any]:
-    """A bridge's new pillar as a step of its own."""
-    step: dict[str, Any] = {"pillar": place.id, "size": place.size}
-    if place.at:
-        return {**step, "at": list(place.at)}
-    return {**step, "on": place.hole} if place.hole else {**step, "on": place.on[0], "along": place.along}
-
-
 def position_steps(position: Position) -> list[dict[str, Any]]:
     """Steps that set every piece exactly where it lies, and let go of them all together."""
     pieces = [piece for piece in position.pieces.values() if piece.present]
@@ -78,7 +70,7 @@ def action_steps(actions: Sequence[Action]) -> list[dict[str, Any]]:
             # A bridge's new pillar does not open the hand, and as a step of its own it would.
             keeps = holding and not action.lets_go
             holding = action.hold or keeps
-            steps.append(_place_step(replace(action, hold=holding)))
+            steps.append(place_step(replace(action, hold=holding)))
         elif isinstance(action, Remove):
             steps.append({"remove": action.id})
         elif isinstance(action, Push):
@@ -94,7 +86,8 @@ def action_steps(actions: Sequence[Action]) -> list[dict[str, Any]]:
     return steps
 
 
-def _place_step(place: Place) -> dict[str, Any]:
+def place_step(place: Place) -> dict[str, Any]:
+    """One placement as a step of its own."""
     length, _, height = place.shape.size
     size = place.size or {"pillar": height, "road": length, "block": place.shape.size}.get(place.kind)
     step = {

@@ -70,6 +70,17 @@ def without_against(position: Position, place: Place) -> Place:
     return replace(free, along=place.along + shift)
 
 
+def missed(position: Position, place: Place, along: float, across: float, rotate: float) -> Place:
+    """The placement that a hand makes when it errs by this much. A hole guides its pillar home."""
+    if place.hole:
+        return place
+    place = without_against(position, place)
+    place = replace(place, across=place.across + across, rotate=place.rotate + rotate)
+    if place.lap:
+        return replace(place, lap=(place.lap[0], max(0.0, place.lap[1] + along)))
+    return replace(place, along=place.along + along)
+
+
 def top_centre(piece: Piece) -> Vec:
     return piece.pose.to_board((0.0, 0.0, piece.shape.size[2] / 2))
 

@@ -12,7 +12,7 @@ from ..files import snapshots, values
 from ..files.disk import PathLike
 from ..files.game_steps import read_game_step
 from ..files.loading import Pieces, overridden
-from ..files.piece_sets import PieceSet, Settings
+from ..files.piece_sets import Settings
 from ..files.placing import Names
 from ..files.records import Record, read_rules
 from ..files.scenarios import Scenario
@@ -152,7 +152,7 @@ class Game:
             turns or [{"player": state.player, "steps": [], "open": True}],
             title=self._title,
             rules=state.options,
-            pieces=self._piece_set(),
+            pieces=self._settings.piece_set(),
             expect={"result": state.result, **({"reason": state.reason} if state.reason else {})},
         )
 
@@ -165,11 +165,8 @@ class Game:
         last = self._now.entries[-1].turn if self._now.entries else 0
         title = f"{self._title[:400] or 'A game'}, after turn {last}"
         return Scenario(
-            snapshots.position_steps(self._now.state.position), title=title, pieces=self._piece_set()
+            snapshots.position_steps(self._now.state.position), title=title, pieces=self._settings.piece_set()
         )
-
-    def _piece_set(self) -> PieceSet:
-        return PieceSet(self._settings.pieces, params=self._settings.params)
 
     @contextmanager
     def _undoable(self) -> Iterator[None]:
@@ -209,7 +206,7 @@ class Game:
             self._keep(play, {key: value for key, value in step.items() if key != "expect"})
         else:  # the record holds what was done, not what was meant
             for action, part in zip(move.actions, play.parts, strict=False):
-                self._keep(part, snapshots.pillar_step(action) if isinstance(action, Place) else None)
+                self._keep(part, snapshots.place_step(action) if isinstance(action, Place) else None)
             self._now = replace(self._now, state=play.state)
         return play
 

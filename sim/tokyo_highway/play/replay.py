@@ -8,7 +8,6 @@ from typing import Any
 
 from ..files.disk import PathLike
 from ..files.loading import Pieces, as_kind, overridden
-from ..files.piece_sets import PieceSet
 from ..files.records import GamePlan, PlannedTurn, Record, plan_game
 from ..files.scenarios import Scenario
 from ..model.errors import IllegalMove, InputError, SimulationError, quoted
@@ -77,9 +76,7 @@ def replay(
     if until is not None and (isinstance(until, bool) or not isinstance(until, int) or until < 1):
         raise InputError(f"until: {quoted(until)} is not a turn. Turns count from 1.")
     settings = overridden(record.settings, pieces, set)
-    game = Game(
-        rules=record.rules, pieces=PieceSet(settings.pieces, params=settings.params), title=record.title
-    )
+    game = Game(rules=record.rules, pieces=settings.piece_set(), title=record.title)
     replayer = _Replayer(record, plan_game(record, settings), game, follow)
     turns = replayer.plan.turns[:until]
     try:

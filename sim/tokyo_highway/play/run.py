@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..files.disk import PathLike
 from ..files.loading import Pieces, as_kind, overridden
@@ -77,6 +77,32 @@ def run(
     return build.result()
 
 
+class Remark(NamedTuple):
+    message: str
+    skipped: bool
+
+
+def deeds(move: Move, last: bool, now: Callable[[], Position]) -> Iterator[Action | Remark]:
+    """What is really done for a step. The caller does each action before it asks for the next."""
+
+    def held() -> list[str]:
+        return [piece.id for piece in now().pieces.values() if piece.held]
+
+    problem = obstacle(now(), move)
+    for action in () if problem else move.actions:
+        if problem := obstacle(now(), Move(move.where, (action,))):  # a bridge's new pillar may fall first
+            break
+        yield action
+    if problem:
+        yield Remark(problem, skipped=True)
+        final = move.actions[-1]
+        if isinstance(final, Place) and not final.hold and held():
+            yield LetGo()
+    if last and held():  # what a hand holds up does not stand
+        yield Remark(f"the hand let go of {', '.join(held())} at the end", skipped=False)
+        yield LetGo()
+
+
 def obstacle(position: Position, move: Move) -> str | None:
     """Why the step cannot be done, if it needs a piece that is no longer there."""
     pieces = position.pieces
@@ -103,31 +129,12 @@ class _Build:
         self.notes: list[Note] = []
 
     def play(self, number: int, move: Move) -> None:
-        problem = obstacle(self.position, move)
-        for action in () if problem else move.actions:
-            problem = obstacle(
-                self.position, Move(move.where, (action,))
-            )  # a bridge's new pillar may fall first
-            if problem:
-                break
-            self._do(number, action)
-        if problem:
-            self.skipped.append(Note(number, problem))
-            last = move.actions[-1]
-            if isinstance(last, Place) and not last.hold and self._held():
-                self._do(number, LetGo())
-        if number == len(self.planned.moves) and (
-            held := self._held()
-        ):  # what a hand holds up does not stand
-            self.notes.append(Note(number, f"the hand let go of {', '.join(held)} at the end"))
-            self._do(number, LetGo())
-
-    def _do(self, number: int, action: Action) -> None:
-        self.position, clip = advance(self.position, action, self.watcher, skipping=self.skipping)
-        self.clips.append(clip.numbered(number))
-
-    def _held(self) -> list[str]:
-        return [piece.id for piece in self.position.pieces.values() if piece.held]
+        for deed in deeds(move, number == len(self.planned.moves), lambda: self.position):
+            if isinstance(deed, Remark):
+                (self.skipped if deed.skipped else self.notes).append(Note(number, deed.message))
+            else:
+                self.position, clip = advance(self.position, deed, self.watcher, skipping=self.skipping)
+                self.clips.append(clip.numbered(number))
 
     def result(self) -> RunResult:
         recording = Recording(self.start, tuple(self.clips), self.position)

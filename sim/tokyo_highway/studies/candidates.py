@@ -37,8 +37,7 @@ class Judge:
         return settings.changed(known, Where(("vary",)))
 
     def piece_set(self, own: Settings, values: Mapping[str, float]) -> PieceSet:
-        settings = self.settings_for(own, values)
-        return PieceSet(settings.pieces, params=settings.params)
+        return self.settings_for(own, values).piece_set()
 
     def needs(self, subject: Subject, figure: str) -> bool:
         return figure in subject.bands or any(aim.figure == figure for aim in self.study.aims)
@@ -49,8 +48,7 @@ class Judge:
         scenario = subject.scenario
         planned = plan(scenario, self.settings_for(scenario.settings, values))
         planned = planned._replace(tolerance={**planned.tolerance, **self.study.tolerance})
-        doomed = frozenset(event.piece for event in built.events if event.kind == "eliminated")
-        return Trials(planned, scenario.eliminations, doomed, self.seed, screened)
+        return Trials(planned, scenario.eliminations, built.events, self.seed, screened)
 
     def build(self, scenario: Scenario, values: Mapping[str, float]) -> RunResult:
         return run(scenario, pieces=self.piece_set(scenario.settings, values))

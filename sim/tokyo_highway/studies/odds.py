@@ -88,8 +88,7 @@ def odds(
     screened = values.word(engine, Where(("engine",)), ENGINES) == "auto"
     settings = overridden(scenario.settings, pieces, set)
     exact = run(scenario, pieces=pieces, set=set)
-    doomed = frozenset(event.piece for event in exact.events if event.kind == "eliminated")
-    job = Trials(plan(scenario, settings), scenario.eliminations, doomed, seed, screened)
+    job = Trials(plan(scenario, settings), scenario.eliminations, exact.events, seed, screened)
 
     tally = _Tally()
     interrupted = False
@@ -119,7 +118,7 @@ def odds(
         seed=seed,
         interrupted=interrupted,
         _trials=job,
-        _pieces=PieceSet(settings.pieces, params=settings.params),
+        _pieces=settings.piece_set(),
     )
 
 

@@ -10,14 +10,15 @@ from typing import NamedTuple
 import numpy as np
 
 from ..files.scenarios import Plan
-from ..geometry.seats import without_against
-from ..model.actions import Action, LetGo, Move, Place, Remove
+from ..geometry.seats import missed
+from ..model.actions import Action, Place, Remove
 from ..model.position import Piece, Position
+from ..model.recording import Event
 from ..model.space import Pose, Z, add, compose, degrees_between, turn
 from ..model.watcher import Loss, Watcher
 from ..physics.judging import TOPPLED
 from ..physics.step import advance, set_down
-from ..play.run import obstacle
+from ..play.run import Remark, deeds
 from ..rules.touches import TouchedCars
 from ..statics import screening
 
@@ -65,7 +66,7 @@ class Trials:
 
     plan: Plan
     eliminations: bool
-    doomed: frozenset[str]  # the cars that the exact build loses too
+    exact: tuple[Event, ...]  # of the build with no errors; a car that it loses may be lost again
     seed: int
     screened: bool
 
@@ -74,23 +75,18 @@ class Trials:
         rules = TouchedCars() if self.eliminations else Watcher()
         position, in_engine = Position(self.plan.box), False
         done: list[Action] = []
-        last = len(self.plan.moves)
+
+        def now() -> Position:
+            return position
+
         for step, move in enumerate(self.plan.moves, 1):
-            errors = rng.standard_normal((len(move.actions), 5)).tolist()
-            actions: list[Action] = [] if obstacle(position, move) else list(move.actions)
-            for action, error in zip(actions, errors, strict=False):
-                if obstacle(position, Move(move.where, (action,))):
-                    break
-                done.append(self._unsteady(position, action, *error))
+            errors = iter(rng.standard_normal((len(move.actions), 5)).tolist())
+            for deed in deeds(move, step == len(self.plan.moves), now):
+                if isinstance(deed, Remark):
+                    continue
+                done.append(self._unsteady(position, deed, *next(errors, ())))
                 position, failure, simulated = self._do(position, done[-1], rules, step)
                 in_engine |= simulated
-                if failure:
-                    return Outcome(failure, in_engine, tuple(done) if keep_actions else ())
-            final = move.actions[-1]
-            opens = step == last or (not actions and isinstance(final, Place) and not final.hold)
-            if opens and any(piece.held for piece in position.pieces.values()):
-                position, failure, _ = self._do(position, LetGo(), rules, step)
-                in_engine = True
                 if failure:
                     return Outcome(failure, in_engine, tuple(done) if keep_actions else ())
         return Outcome(None, in_engine, tuple(done) if keep_actions else ())
@@ -122,11 +118,7 @@ class Trials:
             return replace(
                 action, pose=Pose(centre, compose(turn(Z, math.radians(rotate)), action.pose.xyzw))
             )
-        action = without_against(position, action)
-        action = replace(action, across=action.across + across, rotate=action.rotate + rotate)
-        if action.lap:
-            return replace(action, lap=(action.lap[0], max(0.0, action.lap[1] + along)))
-        return replace(action, along=action.along + along)
+        return missed(position, action, along, across, rotate)
 
     def _do(
         self, position: Position, action: Action, rules: Watcher, step: int
@@ -148,5 +140,6 @@ class Trials:
         for event in clip.events:
             if event.kind != "eliminated":
                 return position, Failure(step, event.piece, "goes"), True
-        lost = (event.piece for event in clip.events if event.piece not in self.doomed)
+        doomed = {event.piece for event in self.exact if event.kind == "eliminated"}
+        lost = (event.piece for event in clip.events if event.piece not in doomed)
         return position, next((Failure(step, name, "eliminated") for name in lost), None), True
