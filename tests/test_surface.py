@@ -16,7 +16,7 @@ ROOT = Path(__file__).parents[1]
 
 NAMES = """Game IllegalMove InputError PieceSet Record ReplayResult RunResult Scenario SimulationError Step
 load replay run MarginResult OddsResult margin odds
-ExportResult Study SweepResult TuneResult export sweep tune"""
+ExportResult Study SweepResult TuneResult export sweep tune SelfplayResult selfplay"""
 ARGUMENTS = {
     "load": "path",
     "run": "scenario * pieces set skipping progress",
@@ -25,9 +25,10 @@ ARGUMENTS = {
     "odds": "scenario * trials seed engine jobs executor pieces set progress",
     "tune": "study * seed jobs executor cache pieces set progress",
     "sweep": "study * keys points seed jobs executor cache pieces set progress",
+    "selfplay": "* red blue games seed rules unsteadiness versus out jobs executor pieces set progress",
     "export": "folder * pieces set clearance",
-    "Study": """scenarios * vary games minimize maximize require tolerance trials evaluations title pieces
-        params source""",
+    "Study": """scenarios * vary games minimize maximize require target selfplay tolerance trials
+        evaluations title pieces params source""",
     "Record": "turns * title rules pieces params expect source",
     "Game": "* rules pieces title",
     "Scenario": "steps * title pieces params eliminations expect tolerance source",

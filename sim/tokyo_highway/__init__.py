@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from .play.run import RunResult, run
     from .studies.margin import MarginResult, margin
     from .studies.odds import OddsResult, odds
+    from .studies.selfplay import SelfplayResult, selfplay
     from .studies.sweep import SweepResult, sweep
     from .studies.tune import TuneResult, tune
     from .studies.workshop import ExportResult, export
@@ -40,6 +41,7 @@ __all__ = [
     "ReplayResult",
     "RunResult",
     "Scenario",
+    "SelfplayResult",
     "SimulationError",
     "Step",
     "Study",
@@ -51,6 +53,7 @@ __all__ = [
     "odds",
     "replay",
     "run",
+    "selfplay",
     "sweep",
     "tune",
 ]
@@ -68,6 +71,7 @@ _HOMES = {
     "ReplayResult": "play.replay",
     "RunResult": "play.run",
     "Scenario": "files.scenarios",
+    "SelfplayResult": "studies.selfplay",
     "SimulationError": "model.errors",
     "Step": "files.vocabulary",
     "Study": "files.studies",
@@ -79,6 +83,7 @@ _HOMES = {
     "odds": "studies.odds",
     "replay": "play.replay",
     "run": "play.run",
+    "selfplay": "studies.selfplay",
     "sweep": "studies.sweep",
     "tune": "studies.tune",
 }

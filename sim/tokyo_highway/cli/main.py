@@ -92,6 +92,27 @@ def _add_search_options(command: argparse.ArgumentParser) -> None:
     command.add_argument("--no-cache", action="store_true", help="neither use nor keep finished candidates")
 
 
+def _add_selfplay_options(command: argparse.ArgumentParser) -> None:
+    for seat in ("--red", "--blue"):
+        command.add_argument(
+            seat, metavar="BOT", default="careful", help="random, careful (the default) or FILE.py:FUNCTION"
+        )
+    command.add_argument("--games", metavar="N", type=_positive, default=100, help="(default: 100)")
+    repeated: dict[str, Any] = {"metavar": "KEY=VALUE", "action": "append", "default": []}
+    command.add_argument(
+        "--rule", **repeated, help="set an option, such as spare_car=forced; may be repeated"
+    )
+    command.add_argument("--unsteadiness", metavar="MM", default="1", help="of the bots' hands (default: 1)")
+    _add_piece_options(command)
+    command.add_argument("--versus-rule", **repeated, help="compare with games under this option")
+    command.add_argument("--versus-pieces", metavar="FILE", help="compare with games with this piece set")
+    command.add_argument("--versus-set", **repeated, help="compare with games with this key changed")
+    _add_worker_options(command)
+    command.add_argument("--out", metavar="DIR", help="save each game's record there")
+    command.add_argument("--plot", metavar="FILE", help="draw the figures, as PNG, SVG or PDF")
+    command.add_argument("--open", action="store_true", help="show the result in your browser")
+
+
 def _grammar() -> tuple[_Parser, dict[str, argparse.ArgumentParser]]:
     parser = _Parser(
         prog="highway",
@@ -145,6 +166,7 @@ def _grammar() -> tuple[_Parser, dict[str, argparse.ArgumentParser]]:
     sweep.add_argument("--vary", metavar="KEY=MIN:MAX", action="append", help="sweep a scenario, not a study")
     sweep.add_argument("--points", metavar="N", type=_positive, default=9, help="for each key (default: 9)")
     sweep.add_argument("--csv", metavar="FILE", help="save a row for each point")
+    _add_selfplay_options(command("selfplay", "let bots play many games, to test dimensions and rules"))
     export = command("export", "write STL files and a cutting list for a full box")
     export.add_argument("folder", metavar="DIR", help="where to write them")
     _add_piece_options(export)

@@ -33,11 +33,15 @@ class Outcome:
 
 def changes(arguments: argparse.Namespace) -> dict[str, str]:
     """The keys and values of `--set`."""
+    return pairs(arguments.set, "--set", "pillar.diameter=10")
+
+
+def pairs(given: list[str], flag: str, example: str) -> dict[str, str]:
     found = {}
-    for typed in arguments.set:
+    for typed in given:
         key, equals, value = typed.partition("=")
         if not equals or not value.strip():
-            raise InputError(f"--set: {quoted(typed)} is not KEY=VALUE, such as pillar.diameter=10.")
+            raise InputError(f"{flag}: {quoted(typed)} is not KEY=VALUE, such as {example}.")
         found[key.strip()] = value.strip().strip("\"'")
     return found
 

@@ -160,6 +160,15 @@ def write_bytes(path: PathLike, data: bytes) -> None:
         partial.unlink(missing_ok=True)
 
 
+def make_folder(folder: PathLike) -> None:
+    """Make a folder if it is missing, and refuse one that takes no files."""
+    try:
+        Path(folder).mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except (OSError, ValueError) as error:
+        raise InputError(f"{folder}: this folder cannot be made or written in: {_reason(error)}.") from None
+
+
 def check_output(path: PathLike, kind: str) -> None:
     """Refuse a name that says another format than the one that would be written, or cannot be written."""
     endings = _ENDINGS.get(kind)

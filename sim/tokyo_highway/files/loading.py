@@ -28,7 +28,18 @@ KINDS: Mapping[type, tuple[str, str]] = {
 }
 SUFFIXES = (".toml", ".json")
 _COMMON = ("format", "title", "pieces", "params")
-_STUDY = ("scenarios", "games", "vary", "minimize", "maximize", "require", "trials", "evaluations")
+_STUDY = (
+    "scenarios",
+    "games",
+    "vary",
+    "minimize",
+    "maximize",
+    "require",
+    "trials",
+    "evaluations",
+    "target",
+    "selfplay",
+)
 _RECORD = ("turn", "rules", "expect")
 _SCENARIO = ("steps", "eliminations", "expect", "tolerance")
 

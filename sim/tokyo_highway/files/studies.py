@@ -8,12 +8,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ..model import limits
 from ..model.box import DEFAULTS
 from ..model.errors import InputError, Where, choices, quoted
+from ..model.figures import BOTS, STUDIED, UNSTEADINESS
 from ..model.frozen import FrozenMap, thaw
+from ..model.game import PLAYERS
+from ..model.results import Candidate
 from . import disk, values
 from .piece_sets import ANY, PieceSet, Settings, heading, locate, read_value
-from .records import Record
+from .records import Record, read_rules
 from .scenarios import Scenario, read_tolerance
 from .values import Numbers
 
@@ -39,8 +43,24 @@ class Subject(NamedTuple):
 
 
 class Aim(NamedTuple):
-    figure: str  # "wood", "margin", "odds" or a varied key
+    figure: str  # "wood", "margin", "odds", a varied key or a figure of the bots' games
     sign: int  # 1 to minimise, -1 to maximise
+    target: float | None = None  # if there is one, the distance from it is minimised
+
+    def cost(self, candidate: Candidate) -> float:
+        value = candidate.figure(self.figure) or 0.0
+        return self.sign * value if self.target is None else abs(value - self.target)
+
+
+class PlayTest(NamedTuple):
+    """The games that bots play with each candidate, and what is required of them."""
+
+    games: int
+    red: str
+    blue: str
+    unsteadiness: float
+    rules: FrozenMap[str]
+    bands: FrozenMap[tuple[float, float]]
 
 
 @dataclass(frozen=True, init=False)
@@ -52,6 +72,7 @@ class Study:
     games: tuple[tuple[str, Record], ...]
     vary: FrozenMap[Range]
     aims: tuple[Aim, ...]
+    selfplay: PlayTest | None
     settings: Settings
     tolerance: FrozenMap[float]  # only the errors that it sets, over each scenario's own
     trials: int
@@ -68,6 +89,8 @@ class Study:
         minimize: str | Sequence[str] = (),
         maximize: str | Sequence[str] = (),
         require: Mapping[str, Any] | None = None,
+        target: Mapping[str, float | str] | None = None,
+        selfplay: Mapping[str, Any] | None = None,
         tolerance: Mapping[str, float | str] | None = None,
         trials: int | str = 200,
         evaluations: int | str | None = None,
@@ -80,13 +103,20 @@ class Study:
         settings = Settings.read(pieces, params, where, folder)
         numbers = settings.work_out()[1]
         reader = _Reader(where, folder or Path(), numbers)
-        shared = reader.requirements(require, where.at("require"))
+        shared = reader.requirements(require, where.at("require"), {**FIGURES, **STUDIED})
         subjects = tuple(reader.subject(entry, shared) for entry in reader.listed(scenarios, "scenarios"))
         records = tuple(reader.held(Record, entry, "games") for entry in reader.listed(games, "games"))
-        if not subjects and not records:
-            raise where.error("there is nothing to do: a study needs scenarios or games.")
         owners = [settings, *(s.scenario.settings for s in subjects), *(r.settings for _, r in records)]
         ranges = reader.ranges(vary, [*DEFAULTS, *(f"params.{name}" for s in owners for name in s.params)])
+        aims = reader.aims(minimize, maximize, target, ranges, bool(subjects))
+        bands = FrozenMap({key: band for key, band in shared.items() if key in STUDIED})
+        plays = selfplay is not None or bands or any(aim.figure in STUDIED for aim in aims)
+        if not subjects and not records and not plays:
+            raise where.error("there is nothing to do: a study needs scenarios, games or [selfplay].")
+        if not subjects and (unused := [key for key in FIGURES if key in shared]):
+            raise where.at("require").error(
+                f"{unused[0]} is a scenario's figure, and the study has no scenarios."
+            )
         errors = read_tolerance(tolerance or {}, where.at("tolerance"), numbers)
         budget = 20 + 50 * len(ranges) if evaluations is None else evaluations
         fields = {
@@ -94,7 +124,8 @@ class Study:
             "subjects": subjects,
             "games": records,
             "vary": ranges,
-            "aims": reader.aims(minimize, maximize, ranges, bool(subjects)),
+            "aims": aims,
+            "selfplay": reader.play_test({} if selfplay is None else selfplay, bands) if plays else None,
             "settings": settings,
             "tolerance": FrozenMap({key: errors[key] for key in tolerance or {}}),
             "trials": round(numbers.one(trials, where.at("trials"), (1, 10_000))),
@@ -103,6 +134,18 @@ class Study:
             "_typed": values.plain({"require": require or {}, "vary": vary, "own": reader.own}, where),
         }
         vars(self).update(fields)
+
+    @property
+    def _files(self) -> list[Settings]:
+        return [*(s.scenario.settings for s in self.subjects), *(game.settings for _, game in self.games)]
+
+    @property
+    def _played(self) -> tuple[str, ...]:
+        """The figures of the bots' games that it names; or else, if bots play, the collapses."""
+        if not self.selfplay:
+            return ()
+        named = [*(aim.figure for aim in self.aims if aim.figure in STUDIED), *self.selfplay.bands]
+        return tuple(dict.fromkeys(named)) or ("collapses",)
 
     def save(self, path: disk.PathLike) -> None:
         """Write it as TOML or JSON. A scenario or game that has no file is saved beside it."""
@@ -121,12 +164,14 @@ class Study:
             **heading(self.title),
             "scenarios": [{"file": f, "require": r} if r else f for f, r in zip(files, own, strict=True)],
             "games": [named(game, f"{target.stem}-game-{n}") for n, (_, game) in enumerate(self.games, 1)],
-            "minimize": [aim.figure for aim in self.aims if aim.sign > 0],
+            "minimize": [aim.figure for aim in self.aims if aim.sign > 0 and aim.target is None],
             "maximize": [aim.figure for aim in self.aims if aim.sign < 0],
+            "target": {aim.figure: aim.target for aim in self.aims if aim.target is not None},
             "trials": self.trials,
             "evaluations": self.evaluations,
             "require": self._typed["require"],
             "vary": self._typed["vary"],
+            "selfplay": self.selfplay and {k: v for k, v in self.selfplay._asdict().items() if k != "bands"},
             "tolerance": self.tolerance,
             **self.settings.tables(path),
         }
@@ -176,7 +221,7 @@ class _Reader:
             entry, own = entry["file"], entry.get("require")
         name, scenario = self.held(Scenario, entry, "scenarios")
         self.own.append(own)
-        wanted = {**shared, **self.requirements(own, where.at(name).at("require"))}
+        wanted = {**shared, **self.requirements(own, where.at(name).at("require"), FIGURES)}
         return Subject(
             name,
             scenario,
@@ -184,17 +229,19 @@ class _Reader:
             wanted.get("expect", True),
         )
 
-    def requirements(self, typed: Any, where: Where) -> dict[str, Any]:
+    def requirements(
+        self, typed: Any, where: Where, figures: Mapping[str, tuple[float, float]]
+    ) -> dict[str, Any]:
         found: dict[str, Any] = {}
-        for key, value in values.table({} if typed is None else typed, where, (*FIGURES, "expect")).items():
+        for key, value in values.table({} if typed is None else typed, where, (*figures, "expect")).items():
             here = where.at(key)
             if key == "expect":
                 found[key] = values.flag(value, here)
                 continue
             band = values.table(value if isinstance(value, Mapping) else {"min": value}, here, ("min", "max"))
-            ends = zip(("min", "max"), FIGURES[key], strict=True)
+            ends = zip(("min", "max"), figures[key], strict=True)
             low, high = (
-                self.numbers.one(band.get(end, bound), here.at(end), FIGURES[key]) for end, bound in ends
+                self.numbers.one(band.get(end, bound), here.at(end), figures[key]) for end, bound in ends
             )
             found[key] = _in_order(low, high, here)
         return found
@@ -243,11 +290,14 @@ class _Reader:
         return Range(low, high, (low,) if low == high else ())
 
     def aims(
-        self, minimize: Any, maximize: Any, ranges: Mapping[str, Range], measured: bool
+        self, minimize: Any, maximize: Any, target: Any, ranges: Mapping[str, Range], measured: bool
     ) -> tuple[Aim, ...]:
         aims = []
+        valid, where = ["wood", *(FIGURES if measured else ()), *ranges, *STUDIED], self.where.at("target")
+        for name, value in values.table({} if target is None else target, where, valid).items():
+            bounds = {**FIGURES, **STUDIED}.get(name, ANY)
+            aims.append(Aim(name, 1, self.numbers.one(value, where.at(name), bounds)))
         for key, typed, sign in (("minimize", minimize, 1), ("maximize", maximize, -1)):
-            valid = ["wood", *(FIGURES if measured else ()), *ranges]
             for name in (
                 [typed] if isinstance(typed, str) else values.items(typed, self.where.at(key), 2, "aims")
             ):
@@ -257,6 +307,20 @@ class _Reader:
         if len(aims) > 2 or len({aim.figure for aim in aims}) < len(aims):
             raise self.where.error("a study has at most two aims, and they must differ.")
         return tuple(aims)
+
+    def play_test(self, typed: Any, bands: FrozenMap[tuple[float, float]]) -> PlayTest:
+        where = self.where.at("selfplay")
+        given = values.table(typed, where, ("games", "red", "blue", "unsteadiness", "rules"))
+        red, blue = (values.word(given.get(seat, "careful"), where.at(seat), BOTS) for seat in PLAYERS)
+        shaky = given.get("unsteadiness", UNSTEADINESS)
+        return PlayTest(
+            round(self.numbers.one(given.get("games", 20), where.at("games"), (2, 10_000))),
+            red,
+            blue,
+            self.numbers.one(shaky, where.at("unsteadiness"), limits.UNSTEADINESS, "mm"),
+            read_rules(given.get("rules"), where.at("rules")),
+            bands,
+        )
 
 
 def _in_order(low: float, high: float, where: Where) -> tuple[float, float]:

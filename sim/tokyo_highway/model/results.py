@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from .box import Kind
+from .figures import STUDIED, Estimate
 from .frozen import FrozenMap
 from .game import Result
 from .position import Piece, Position, State
@@ -232,13 +233,16 @@ class Candidate:
     scenarios: FrozenMap[Measures]
     misses: tuple[str, ...]  # each requirement that it fails, the worst first
     shortfall: float  # of those together, as shares of what is required
+    selfplay: FrozenMap[Estimate] = field(default_factory=FrozenMap)  # if bots played with it
 
     @property
     def met(self) -> bool:
         return not self.misses
 
     def figure(self, name: str) -> float | None:
-        """A varied key, the wood, or the least margin or odds of any scenario."""
+        """A varied key, the wood, a figure of the bots' games, or any scenario's least margin or odds."""
+        if name in STUDIED:
+            return self.selfplay[name].mean if self.selfplay else None
         if name not in ("margin", "odds"):
             return self.wood if name == "wood" else self.values[name]
         found = [getattr(measures, name) for measures in self.scenarios.values()]
@@ -246,7 +250,8 @@ class Candidate:
 
     def to_dict(self) -> dict[str, Any]:
         scenarios = {name: measures.to_dict() for name, measures in self.scenarios.items()}
-        fields = {"values": self.values.copy(), "wood": self.wood, "scenarios": scenarios}
+        fields: dict[str, Any] = {"values": self.values.copy(), "wood": self.wood, "scenarios": scenarios}
+        fields["selfplay"] = {name: estimate.to_dict() for name, estimate in self.selfplay.items()}
         return {**fields, "misses": list(self.misses), "shortfall": self.shortfall}
 
 
@@ -259,6 +264,10 @@ class Influence:
     odds: float
     wood: float  # g
     decides: bool  # whether it changes a verdict, or which requirements are met
+    selfplay: FrozenMap[float] = field(default_factory=FrozenMap)  # each figure that the study names
+
+    def to_dict(self) -> dict[str, Any]:
+        return {**vars(self), "selfplay": self.selfplay.copy()}
 
 
 @dataclass(frozen=True)
@@ -270,6 +279,7 @@ class TuneFacts:
     check: Candidate | None  # the winner again, in PyBullet with fresh seeds
     front: tuple[Candidate, ...]  # with two aims
     aims: tuple[str, ...]
+    played: tuple[str, ...]  # the figures of the bots' games that the study names
     binding: str | None
     ranking: tuple[Influence, ...]
     warnings: tuple[str, ...]

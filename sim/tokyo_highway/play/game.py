@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import random
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -10,23 +11,22 @@ from typing import Any
 
 from ..files import snapshots, values
 from ..files.disk import PathLike
-from ..files.game_steps import read_game_step
 from ..files.loading import Pieces, overridden
 from ..files.piece_sets import Settings
-from ..files.placing import Names
 from ..files.records import Record, read_rules
 from ..files.scenarios import Scenario
-from ..files.steps import StepReader
 from ..files.vocabulary import Step
+from ..model import limits
 from ..model.actions import Place
 from ..model.errors import IllegalMove, InputError, SimulationError, Where
 from ..model.frozen import FrozenMap
-from ..model.game import STARTERS, GameMove, GameState, Result, Sighting
+from ..model.game import GameState, Result, Sighting
 from ..model.recording import Clip, Event, Recording
 from ..model.results import Hand, PieceResult, piece_results
 from ..rules import referee
 from ..rules.hands import hands, opening
-from .moves import Correction, IdInUse, Play, play_move
+from . import finder
+from .moves import Correction, IdInUse, Play, play_move, read_move
 
 Steps = Step | Mapping[str, Any] | Sequence[Step] | Sequence[Mapping[str, Any]]
 
@@ -105,8 +105,7 @@ class Game:
             for step in (
                 [steps] if isinstance(steps, Mapping) else values.items(steps, Where(), 1000, "steps")
             ):
-                state = self._now.state
-                where = Where((f"turn {state.turn}", f"step {state.steps + 1}"))
+                where = self._here()
                 try:
                     self._step(step, where)
                 except IdInUse as slip:
@@ -129,6 +128,16 @@ class Game:
         except IllegalMove as refusal:
             return refusal
         return None
+
+    def moves(self, *, count: int = 24, seed: int = 0, kind: str | None = None) -> list[list[dict[str, Any]]]:
+        """A sample of the legal moves, each a list of steps for `play`. Nothing is simulated to find them.
+
+        `kind` is one of `bridge`, `ramp`, `upper`, `shared`, `strike` and `car`; by default they take turns.
+        """
+        values.whole(count, Where(("count",)), 1, limits.MOVES)
+        rng = random.Random(values.whole(seed, Where(("seed",)), 0, 2**64))
+        kinds = finder.KINDS if kind is None else [values.word(kind, Where(("kind",)), finder.KINDS)]
+        return finder.moves(self._now.state, rng, count, kinds)
 
     def undo(self) -> None:
         """Take back the last `play` or `end_turn`."""
@@ -181,12 +190,9 @@ class Game:
     def _end_turn(self) -> None:
         self._now = replace(self._now, state=referee.end_turn(self._now.state))
 
-    def _read(self, step: Any, where: Where, named: frozenset[str]) -> GameMove:
-        position = self._now.state.position
-        in_use = {p.id: p.kind for p in position.pieces.values() if p.state != "in-hand" or p.kind == "car"}
-        fixed = {p.id for p in position.pieces.values() if p.upright and (p.hole or p.id in STARTERS)}
-        names = Names(in_use, fixed, {*position.pieces, *named}, in_game=True)
-        return read_game_step(StepReader(position.box, self._numbers, names), step, where)
+    def _here(self) -> Where:
+        state = self._now.state
+        return Where((f"turn {state.turn}", f"step {state.steps + 1}"))
 
     def _step(
         self,
@@ -195,9 +201,8 @@ class Game:
         correct: Correction | None = None,
         named: frozenset[str] = frozenset(),
     ) -> Play:
-        """Play one step. `named` holds ids that a record uses, though they may never have been placed."""
-        step = values.plain(typed, where)
-        state, move = self._now.state, self._read(step, where, named)
+        step, state = values.plain(typed, where), self._now.state
+        move = read_move(state, step, where, self._numbers, named)
         try:
             play = play_move(state, move, correct)
         except (InputError, SimulationError) as error:

@@ -4,11 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from typing import Any
 
+from ..files.game_steps import read_game_step
+from ..files.placing import Names
+from ..files.steps import StepReader
+from ..files.values import Numbers
 from ..model.actions import Action, Place, Push, Rearrange
-from ..model.errors import IllegalMove
+from ..model.errors import IllegalMove, Where
 from ..model.frozen import FrozenMap
-from ..model.game import Brush, GameAction, GameMove, GameState, Knock, Sighting, Stuck
+from ..model.game import STARTERS, Brush, GameAction, GameMove, GameState, Knock, Sighting, Stuck
 from ..model.position import Piece
 from ..model.recording import Clip, Event
 from ..physics.step import advance
@@ -84,6 +89,21 @@ class Play:
 
 # Called after each action, and told whether it was the step's last. Following a record hooks in here.
 Correction = Callable[[Play, bool], None]
+
+
+def read_move(
+    state: GameState,
+    step: Any,
+    where: Where,
+    numbers: Numbers | None = None,
+    named: frozenset[str] = frozenset(),
+) -> GameMove:
+    """A typed step, in this position. `named` holds ids that a record uses, though they were never placed."""
+    position = state.position
+    in_use = {p.id: p.kind for p in position.pieces.values() if p.state != "in-hand" or p.kind == "car"}
+    fixed = {p.id for p in position.pieces.values() if p.upright and (p.hole or p.id in STARTERS)}
+    names = Names(in_use, fixed, {*position.pieces, *named}, in_game=True)
+    return read_game_step(StepReader(position.box, numbers or Numbers(), names), step, where)
 
 
 def play_move(state: GameState, move: GameMove, correct: Correction | None = None) -> Play:

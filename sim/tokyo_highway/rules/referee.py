@@ -112,20 +112,21 @@ def cannot_build(state: GameState, both: bool = False) -> GameState:
     return replace(state, result="draw" if draw else other, reason="cannot-build")
 
 
+def spare_due(state: GameState) -> str | None:
+    """The car that the player has yet to put on a road in this turn."""
+    cars = cars_of(state.opening, state.player)
+    if state.options["spare_car"] != "forced" or state.car_moved or any(car.upright for car in cars):
+        return None
+    return next((car.id for car in cars if car.state == "in-hand"), None)
+
+
 def end_turn(state: GameState) -> GameState:
     check_turn(state, None)
     if not state.road:
         raise IllegalMove("no-road", f"{state.player}'s turn ends with no new road standing.")
-    cars = cars_of(state.opening, state.player)
-    spare = [car.id for car in cars if car.state == "in-hand"]
-    if (
-        state.options["spare_car"] == "forced"
-        and spare
-        and not state.car_moved
-        and not any(c.upright for c in cars)
-    ):
+    if spare := spare_due(state):
         raise IllegalMove(
-            "spare-car", f"{state.player} began with no car on a road, and must put {spare[0]} on one."
+            "spare-car", f"{state.player} began with no car on a road, and must put {spare} on one."
         )
     position = state.position
     state = GameState(position, state.options, opponent(state.player), position, state.turn + 1)

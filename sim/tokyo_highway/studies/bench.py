@@ -15,11 +15,10 @@ from ..files import values as typed
 from ..files.disk import PathLike
 from ..files.loading import Pieces, overridden
 from ..files.piece_sets import Settings
-from ..files.records import Record
-from ..files.scenarios import Scenario
-from ..files.studies import Study
+from ..files.studies import FIGURES, Study
 from ..model import limits
 from ..model.errors import InputError, SimulationError, Where
+from ..model.figures import Estimate
 from ..model.frozen import FrozenMap
 from ..model.results import Candidate, Influence, Measures
 from ..play.parallel import map_jobs, processes
@@ -43,12 +42,8 @@ class Bench:
     def start(self) -> dict[str, float]:
         """The varied keys as the files have them."""
         found: dict[str, float] = {}
-        files: list[Scenario | Record] = [
-            *(subject.scenario for subject in self.study.subjects),
-            *(game for _, game in self.study.games),
-        ]
-        for held in files:
-            names = held.settings.then(self.judge.settings).work_out()[1].names
+        for own in self.study._files or [Settings()]:
+            names = own.then(self.judge.settings).work_out()[1].names
             found = {
                 key: names[name] for key in self.study.vary if (name := key.removeprefix("params.")) in names
             } | found
@@ -85,17 +80,24 @@ class Bench:
             group = [middle, *found[2 * n : 2 * n + 2]]
             margin, odds, wood = (_spread(group, figure) for figure in ("margin", "odds", "wood"))
             outcomes = {(len(c.misses), *(m.verdict for m in c.scenarios.values())) for c in group}
-            ranking.append(Influence(key, margin, odds, wood, len(outcomes) > 1))
+            played = FrozenMap({figure: _spread(group, figure) for figure in self.study._played})
+            ranking.append(Influence(key, margin, odds, wood, len(outcomes) > 1, played))
             if key == "board.hole_depth":
                 warnings.append(
                     f"{key} has no effect on how a pillar holds: in the model it is rigid at any depth."
                 )
-            elif margin < 0.15 and not odds and len(outcomes) == 1 and vary[key].low < vary[key].high:
+            elif (
+                margin < 0.15
+                and not any((odds, *played.values()))
+                and len(outcomes) == 1
+                and vary[key].low < vary[key].high
+            ):
                 warnings.append(
                     f"{key} has no effect on what stands here{', only on the wood' * bool(wood)}."
                 )
         ranking.sort(
-            key=lambda influence: (-influence.odds, -influence.margin, -influence.decides, -influence.wood)
+            key=lambda one: (one.odds, one.margin, *one.selfplay.values(), one.decides, one.wood),
+            reverse=True,
         )
         return ranking, warnings
 
@@ -155,8 +157,8 @@ def open_bench(
 
 def _spread(group: Sequence[Candidate], figure: str) -> float:
     """The widest change of a figure in any one scenario."""
-    series = [[c.wood for c in group]]
-    if figure != "wood":
+    series = [[c.figure(figure) for c in group]]
+    if figure in FIGURES:
         names = {name for c in group for name in c.scenarios}
         series = [
             [getattr(c.scenarios[name], figure) for c in group if name in c.scenarios] for name in names
@@ -171,8 +173,9 @@ def _candidate(fields: Mapping[str, Any]) -> Candidate:
         for name, found in fields["scenarios"].items()
     }
     values = FrozenMap(fields["values"])
+    played = FrozenMap({name: Estimate(e["mean"], *e["interval"]) for name, e in fields["selfplay"].items()})
     return Candidate(
-        values, fields["wood"], FrozenMap(scenarios), tuple(fields["misses"]), fields["shortfall"]
+        values, fields["wood"], FrozenMap(scenarios), tuple(fields["misses"]), fields["shortfall"], played
     )
 
 
@@ -180,11 +183,7 @@ def _fingerprint(judge: Judge) -> str:
     """Of all that a result depends on: the study, every file that it names, the seed, and this code."""
     study = judge.study
     digest = hashlib.sha256(repr((study, judge.settings, judge.seed)).encode())
-    owners = [
-        judge.settings,
-        *(s.scenario.settings for s in study.subjects),
-        *(g.settings for _, g in study.games),
-    ]
+    owners = [judge.settings, *study._files]
     meshes = [Path(settings.pieces["car.mesh"]) for settings in owners if "car.mesh" in settings.pieces]
     for path in [*meshes, *sorted(Path(__file__).parents[1].rglob("*.py"))]:
         digest.update(path.read_bytes())

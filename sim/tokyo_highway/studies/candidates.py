@@ -3,19 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from concurrent.futures import Executor
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from ..files.piece_sets import PieceSet, Settings
 from ..files.scenarios import Scenario, plan
-from ..files.studies import FIGURES, Study, Subject
+from ..files.studies import FIGURES, PlayTest, Study, Subject
 from ..model.errors import InputError, SimulationError, Where
+from ..model.figures import Estimate
 from ..model.frozen import FrozenMap
 from ..model.results import Candidate, Measures
 from ..play.replay import replay
 from ..play.run import RunResult, run
 from .margin import islands_of, weakest
 from .odds import interval
+from .selfplay import selfplay
 from .trials import Trials
 from .workshop import wood_of
 
@@ -38,6 +41,19 @@ class Judge:
 
     def piece_set(self, own: Settings, values: Mapping[str, float]) -> PieceSet:
         return self.settings_for(own, values).piece_set()
+
+    @property
+    def base(self) -> Settings:
+        """Of the box that is weighed, and that bots play with: the study's first file's."""
+        return next(iter(self.study._files), Settings())
+
+    def play(
+        self, test: PlayTest, values: Mapping[str, float], executor: Executor | None = None
+    ) -> FrozenMap[Estimate]:
+        options = {key: value for key, value in test._asdict().items() if key != "bands"}
+        return selfplay(
+            **options, pieces=self.piece_set(self.base, values), seed=self.seed, executor=executor
+        ).figures
 
     def needs(self, subject: Subject, figure: str) -> bool:
         return figure in subject.bands or any(aim.figure == figure for aim in self.study.aims)
@@ -62,8 +78,7 @@ class Judge:
 
     def _judge(self, values: FrozenMap[float]) -> Candidate:
         study = self.study
-        first = study.subjects[0].scenario if study.subjects else study.games[0][1]
-        wood = wood_of(self.settings_for(first.settings, values).work_out()[0])
+        wood = wood_of(self.settings_for(self.base, values).work_out()[0])
         misses: list[tuple[float, str]] = []
         measures: dict[str, Measures] = {}
         builds = {subject.name: self.build(subject.scenario, values) for subject in study.subjects}
@@ -96,10 +111,16 @@ class Judge:
                 misses += _outside(subject, "odds", *span)
             elif self.needs(subject, "odds"):
                 misses.append((0.0, ""))
+        played: FrozenMap[Estimate] = FrozenMap()
+        if study.selfplay and (self.thorough or not misses):
+            played = self.play(study.selfplay, values)
+            misses += unplayable(study.selfplay, played)
+        elif study.selfplay:
+            misses.append((0.0, ""))
         misses.sort(key=lambda miss: -miss[0])
         shortfall = sum(size or 1.0 for size, _ in misses)  # odds that were not reached count as missed
         return Candidate(
-            values, round(wood, 3), FrozenMap(measures), tuple(t for _, t in misses if t), shortfall
+            values, round(wood, 3), FrozenMap(measures), tuple(t for _, t in misses if t), shortfall, played
         )
 
     def _count(self, subject: Subject, trials: Trials) -> tuple[int, int]:
@@ -115,15 +136,30 @@ class Judge:
         return stood, total
 
 
+def unplayable(test: PlayTest, played: Mapping[str, Estimate]) -> list[tuple[float, str]]:
+    """The misses among the figures of the bots' games. They are judged by their means."""
+    return [
+        (size, f"selfplay: {name} is {played[name].mean:.3g}, and must be {side} {bound:g}")
+        for name, band in test.bands.items()
+        for size, side, bound in _beyond(band, played[name].mean, played[name].mean)
+    ]
+
+
+def _beyond(band: tuple[float, float], low: float, high: float) -> list[tuple[float, str, float]]:
+    """By what share an interval leaves a band, if it does, on which side, and the bound there."""
+    least, most = band
+    if low < least:
+        return [(max((least - low) / least, 1e-9), "at least", least)]
+    return [(max((high - most) / high, 1e-9), "at most", most)] if high > most else []
+
+
 def _outside(subject: Subject, figure: str, low: float, high: float) -> list[tuple[float, str]]:
     """The miss, if a figure or its interval does not lie within what is required."""
-    least, most = subject.bands.get(figure, FIGURES[figure])
-    if least <= low and high <= most:
-        return []
     show = "{:.2f}°".format if figure == "margin" else "{:.1%}".format
     found = (
         f"the margin is {show(low)}" if figure == "margin" else f"the odds are {show(low)} to {show(high)}"
     )
-    wanted = f"at least {show(least)}" if low < least else f"at most {show(most)}"
-    size = (least - low) / least if low < least else (high - most) / max(high, 1e-9)
-    return [(max(size, 1e-9), f"{subject.name}: {found}, and must be {wanted}")]
+    return [
+        (size, f"{subject.name}: {found}, and must be {side} {show(bound)}")
+        for size, side, bound in _beyond(subject.bands.get(figure, FIGURES[figure]), low, high)
+    ]

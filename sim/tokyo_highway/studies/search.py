@@ -10,11 +10,12 @@ import numpy as np
 from scipy.optimize import differential_evolution, minimize
 from scipy.stats import qmc
 
-from ..files.studies import Range, Study
+from ..files.studies import Aim, Range, Study
 from ..model.results import Candidate
 from .bench import Bench
 
 Score = Callable[[Candidate], float]
+Weights = Sequence[tuple[Aim, float]]
 MISSED = 1e12  # worse than any candidate that meets the requirements
 FINEST = 1 / 1000  # of a range
 SPARE = 0.002  # of a requirement
@@ -30,20 +31,24 @@ def value_at(span: Range, share: float) -> float:
     return min(max(round(span.low + share * (span.high - span.low), digits), span.low), span.high)
 
 
-def scorer(weights: Sequence[tuple[str, float]]) -> Score:
+def _cost(weights: Weights, candidate: Candidate) -> float:
+    return sum(weight * aim.cost(candidate) for aim, weight in weights)
+
+
+def scorer(weights: Weights) -> Score:
     """Lower is better. Of two that miss, the nearer is."""
 
     def score(candidate: Candidate) -> float:
         if not candidate.met:
             return MISSED * (1 + candidate.shortfall)
-        return sum(weight * (candidate.figure(name) or 0.0) for name, weight in weights)
+        return _cost(weights, candidate)
 
     return score
 
 
 def _follow(
     study: Study,
-    weights: Sequence[tuple[str, float]],
+    weights: Weights,
     start: np.ndarray,
     budget: int,
     evaluate: Callable[[np.ndarray], Candidate],
@@ -59,7 +64,7 @@ def _follow(
         return evaluate(point)
 
     def aim(shares: np.ndarray) -> float:
-        return sum(weight * (at(shares).figure(name) or 0.0) for name, weight in weights)
+        return _cost(weights, at(shares))
 
     def slack(shares: np.ndarray) -> float:
         """The least share by which a figure clears its least value, kept a hair on the safe side."""
@@ -117,14 +122,11 @@ def search(bench: Bench) -> list[Candidate]:
         [np.zeros(len(spans)), np.ones(len(spans)), qmc.LatinHypercube(len(spans), seed=rng).random(size - 2)]
     )
     found = evaluate(list(first))
-    aims = [[(aim.figure, float(aim.sign))] for aim in study.aims] or [[]]
+    aims = [[(aim, 1.0)] for aim in study.aims] or [[]]
     if len(aims) == 2:  # each aim alone, and three blends of them
-        scales = [max(np.ptp([c.figure(aim.figure) or 0.0 for c in found]), 1e-9) for aim in study.aims]
+        scales = [max(np.ptp([aim.cost(c) for c in found]), 1e-9) for aim in study.aims]
         aims += [
-            [
-                (aim.figure, aim.sign * w / s)
-                for aim, w, s in zip(study.aims, (share, 1 - share), scales, strict=True)
-            ]
+            [(aim, w / s) for aim, w, s in zip(study.aims, (share, 1 - share), scales, strict=True)]
             for share in (0.5, 0.25, 0.75)
         ]
     for n, weights in enumerate(aims):

@@ -33,11 +33,11 @@ class SweepResult(SweepFacts, Plotted):
     def to_dict(self) -> dict[str, Any]:
         lists = {"keys": list(self.keys), "warnings": list(self.warnings)}
         points = [{**point.to_dict(), "met": point.met, "stands": stands(point)} for point in self.points]
-        return {**vars(self), **lists, "points": points, "ranking": [dict(vars(one)) for one in self.ranking]}
+        return {**vars(self), **lists, "points": points, "ranking": [one.to_dict() for one in self.ranking]}
 
     def csv(self, path: PathLike | None = None) -> str:
         """A row for each point, saved if there is a path. Its cells are keys and numbers only."""
-        figures = [*self.keys, "wood", "margin", "odds"]
+        figures = [*self.keys, "wood", "margin", "odds", *self.ranking[0].selfplay]
         text = io.StringIO()
         writer = csv.writer(text, lineterminator="\n")
         writer.writerow([*figures, "stands", "met"])
@@ -100,4 +100,5 @@ def sweep(
         found = bench.evaluate(grid, thorough=True)
         ranking, warnings = bench.ranking(start)
     figure = "odds" if any(point.figure("odds") is not None for point in found) else "margin"
+    figure = next(iter(study._played), figure)
     return SweepResult(study.title, tuple(chosen), figure, tuple(found), tuple(ranking), tuple(warnings))

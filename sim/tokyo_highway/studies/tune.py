@@ -19,6 +19,7 @@ from ..play.pictures import Plotted
 from ..play.run import Progress
 from ..views.tuning import describe_tune
 from .bench import Bench, open_bench
+from .candidates import unplayable
 from .margin import islands_of, weakest
 from .odds import interval
 from .search import scorer, search
@@ -42,7 +43,7 @@ class TuneResult(TuneFacts, Plotted):
         def plain(value: Any) -> Any:
             if isinstance(value, FrozenMap):
                 return value.copy()
-            return value.to_dict() if isinstance(value, Candidate) else vars(value)
+            return value.to_dict()
 
         return dict(json.loads(json.dumps(fields, default=plain)))
 
@@ -83,9 +84,7 @@ def tune(
     with open_bench(study, changes=set, progress=progress, **options) as bench:
         bench.total = study.evaluations + 2 * len(study.vary) + 2
         tried = search(bench)
-        winner = min(
-            tried, key=lambda c: [scorer([(aim.figure, aim.sign)])(c) for aim in study.aims] or [c.shortfall]
-        )
+        winner = min(tried, key=lambda c: [scorer([(aim, 1)])(c) for aim in study.aims] or [c.shortfall])
         start, measured = bench.evaluate([bench.start(), winner.values], thorough=True)
         ranking, warnings = bench.ranking(winner.values)
         check = _check(bench, measured, warnings) if winner.met else None
@@ -97,6 +96,7 @@ def tune(
         check=check,
         front=_front(study, tried),
         aims=tuple(aim.figure for aim in study.aims),
+        played=study._played,
         binding=None if winner.met else (measured.misses or winner.misses)[0],
         ranking=tuple(ranking),
         warnings=tuple(warnings),
@@ -122,7 +122,7 @@ def _front(study: Study, tried: list[Candidate]) -> tuple[Candidate, ...]:
     """The candidates that no other beats in both aims."""
     if len(study.aims) < 2:
         return ()
-    first, second = (scorer([(aim.figure, aim.sign)]) for aim in study.aims)
+    first, second = (scorer([(aim, 1)]) for aim in study.aims)
     front: list[Candidate] = []
     for candidate in sorted((c for c in tried if c.met), key=lambda c: (first(c), second(c))):
         if not front or second(candidate) < second(front[-1]):
@@ -131,7 +131,7 @@ def _front(study: Study, tried: list[Candidate]) -> tuple[Candidate, ...]:
 
 
 def _check(bench: Bench, winner: Candidate, warnings: list[str]) -> Candidate:
-    """Tilt the winner in PyBullet toward its weakest direction, and simulate trials that it has not seen."""
+    """Tilt the winner in PyBullet toward its weakest direction, and give it fresh trials and games."""
     judge = replace(bench.judge, seed=bench.judge.seed + 1)
     checked = {}
     for subject in bench.study.subjects:
@@ -157,6 +157,9 @@ def _check(bench: Bench, winner: Candidate, warnings: list[str]) -> Candidate:
             if high < found.interval[0] or low > found.interval[1]:
                 warnings.append(f"{subject.name}: PyBullet disagrees: {stood} of {count} fresh trials stand.")
         checked[subject.name] = again
+    if test := bench.study.selfplay:
+        winner = replace(winner, selfplay=judge.play(test, winner.values, bench.executor))
+        warnings += [f"{miss}, in fresh games. Raise games." for _, miss in unplayable(test, winner.selfplay)]
     return replace(winner, scenarios=FrozenMap(checked))
 
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..files.disk import PathLike, write_bytes
+from ..files.disk import PathLike, make_folder, write_bytes
 from ..files.loading import Pieces, overridden
 from ..files.piece_sets import Settings
 from ..files.values import Numbers
@@ -83,12 +83,7 @@ def export(
     holes = f"{len(box.holes())} holes {hole:g} mm wide and {depth:g} deep ({clearance:g} mm clearance)"
     rows.append(("board", "1", *sides, "", holes))
 
-    try:
-        Path(folder).mkdir(parents=True, exist_ok=True)
-    except (OSError, ValueError) as error:
-        raise InputError(
-            f"{folder}: this folder cannot be made: {getattr(error, 'strerror', error)}."
-        ) from None
+    make_folder(folder)
     files = [str(Path(folder, f"{name}.stl")) for name in meshes]
     for path, mesh in zip(files, meshes.values(), strict=True):
         mesh.apply_translation((0, 0, -mesh.bounds[0, 2]))  # onto the printer's bed

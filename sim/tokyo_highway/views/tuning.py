@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from ..model.errors import printable
+from ..model.figures import STUDIED
 from ..model.results import Candidate, Influence, Measures, SweepFacts, TuneFacts
+from .selfplay import estimated
 from .text import columns
 
 MOST_ROWS = 12
@@ -20,7 +22,9 @@ def shown(candidate: Candidate, figure: str) -> str:
     return (
         ""
         if value is None
-        else {"wood": "{:.1f} g", "margin": "{:.2f}°", "odds": "{:.1%}"}.get(figure, "{:g}").format(value)
+        else {"wood": "{:.1f} g", "margin": "{:.2f}°", "odds": "{:.1%}"}.get(
+            figure, "{:.2f}" if figure in STUDIED else "{:g}"
+        ).format(value)
     )
 
 
@@ -53,6 +57,10 @@ def describe_tune(result: TuneFacts) -> str:
         for figure in ("verdict", "margin", "odds"):
             cells = [_cell(candidate.scenarios.get(name), figure) for candidate in sets]
             rows += [[f"{name}: {figure}", *cells]] * any(cells)
+    for name in result.played:
+        rows.append(
+            [f"selfplay: {name}", *(estimated(name, c.selfplay[name]) if c.selfplay else "" for c in sets)]
+        )
     rows.append(["requirements", *("met" if c.met else "missed" for c in sets[:2]), *blank])
     lines += ["", *columns(rows, right=range(1, 4))]
     if result.front:
@@ -68,9 +76,14 @@ def describe_sweep(result: SweepFacts) -> str:
     def cell(point: Candidate) -> str:
         return f"{shown(point, result.figure) if stands(point) else 'x'}{' ' if point.met else '*'}"
 
+    what = (
+        f"{result.figure}, in games between bots"
+        if result.figure in STUDIED
+        else f"The least {result.figure}"
+    )
     lines = [
         *([result.title] if result.title else []),
-        f"The least {result.figure}. x: it does not stand. *: a requirement is missed.",
+        f"{what}. x: it does not stand. *: a requirement is missed.",
         "",
     ]
     first, *second = result.keys
@@ -88,15 +101,22 @@ def describe_sweep(result: SweepFacts) -> str:
 
 def _ending(ranking: Sequence[Influence], warnings: Sequence[str]) -> list[str]:
     odds = any(one.odds for one in ranking)
-    rows = [("what matters most", "margin", "odds" * odds, "wood", "")]
+    played = ranking[0].selfplay
+    margin = not played or any(one.margin for one in ranking)
+    rows = [("what matters most", "margin" * margin, "odds" * odds, *played, "wood", "")]
     rows += [
         (
             one.key,
-            f"{one.margin:.1f}°",
+            f"{one.margin:.1f}°" * margin,
             f"{one.odds:.0%}" * odds,
+            *(f"{change:.2f}" for change in one.selfplay.values()),
             f"{one.wood:.0f} g",
             "decides" * one.decides,
         )
         for one in ranking
     ]
-    return ["", *columns(rows, right=(1, 2, 3)), *(f"Warning: {warning}" for warning in warnings)]
+    return [
+        "",
+        *columns(rows, right=range(1, 4 + len(played))),
+        *(f"Warning: {warning}" for warning in warnings),
+    ]

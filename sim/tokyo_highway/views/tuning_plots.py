@@ -56,7 +56,7 @@ def plot_tune(result: TuneFacts) -> Figure:
 
 
 def plot_sweep(result: SweepFacts) -> Figure:
-    points, label = result.points, LABELS[result.figure]
+    points, label = result.points, LABELS.get(result.figure, f"{result.figure}, in games between bots")
     xs, found = _series(points, result.keys[0]), _series(points, result.figure)
     standing, met = np.array([stands(point) for point in points]), np.array([point.met for point in points])
     with drawing.style():

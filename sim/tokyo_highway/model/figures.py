@@ -1,0 +1,60 @@
+"""What is counted in games between bots."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from .frozen import FrozenMap
+
+BOTS = ("random", "careful")
+UNSTEADINESS = 1.0  # mm, by default
+SHARES = ("red", "blue", "draw", "unfinished")  # of the games
+CAUSES = {
+    "collapses": ("pillar", "road", "car", "jolt", "knocked"),
+    "eliminations": ("strike", "touched", "road-moved", "road-in-contact"),
+}
+MEANS = (  # in one game
+    *("turns", "height", "fouls"),
+    *(
+        name
+        for total, causes in CAUSES.items()
+        for name in (total, *(f"{total}.{cause}" for cause in causes))
+    ),
+)
+# What a study can require or aim at, with the values that each can have.
+STUDIED = {
+    **dict.fromkeys((*SHARES, "imbalance"), (0.0, 1.0)),
+    **dict.fromkeys(MEANS, (0.0, 10_000.0)),
+}
+
+
+class Estimate(NamedTuple):
+    """A share or a mean, with its 95% interval. One game gives a mean no interval."""
+
+    mean: float
+    low: float | None
+    high: float | None
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"mean": self.mean, "interval": None if self.low is None else [self.low, self.high]}
+
+
+@dataclass(frozen=True)
+class SelfplayFacts:
+    red: int
+    blue: int
+    draw: int
+    unfinished: int
+    games: int
+    figures: FrozenMap[Estimate]
+    endings: FrozenMap[int]  # by reason
+    builds: FrozenMap[int]  # "all", and those that were "upper", "ramp" or "strike"
+    lengths: FrozenMap[int]  # by the number of turns
+    bots: FrozenMap[str]  # by seat
+    rules: FrozenMap[str]
+    pieces: FrozenMap[float]  # the keys that differ from the defaults
+    unsteadiness: float
+    seed: int
+    interrupted: bool
+    versus: SelfplayFacts | None = field(repr=False)

@@ -1,0 +1,82 @@
+"""The report of `selfplay`."""
+
+from __future__ import annotations
+
+from ..model.box import DEFAULTS
+from ..model.errors import printable
+from ..model.figures import MEANS, SHARES, Estimate, SelfplayFacts
+from ..model.game import OPTIONS
+from .text import columns
+
+LABELS = {
+    "red": "red wins",
+    "blue": "blue wins",
+    "draw": "draws",
+    "height": "height reached (mm)",
+    "collapses.pillar": "on setting a pillar",
+    "collapses.road": "on laying a road",
+    "collapses.car": "on moving a car",
+    "collapses.jolt": "by a jolt",
+    "collapses.knocked": "knocked down",
+    "eliminations.strike": "by a strike",
+    "eliminations.touched": "touched in a fall or slide",
+    "eliminations.road-moved": "its road was moved",
+    "eliminations.road-in-contact": "its road touched another",
+}
+_ENDINGS = {
+    "cars": "a player lost both cars",
+    "cannot-build": "a player could not build",
+    "turn-cap": "too many turns",
+    "rebuild-cap": "too many tries in a turn",
+    "no-verdict": "the simulation gave no verdict",
+}
+
+
+def sides(result: SelfplayFacts) -> list[SelfplayFacts]:
+    return [side for side in (result, result.versus) if side and side.games]
+
+
+def selfplay_headline(result: SelfplayFacts) -> str:
+    count = f"{result.games:,} game{'s' * (result.games != 1)}{' each way' * bool(result.versus)}"
+    return (
+        f"{count} played by bots: {result.bots['red']} (red) against {result.bots['blue']} (blue), "
+        f"with hands unsteady by {result.unsteadiness:g} mm."
+    )
+
+
+def setup(side: SelfplayFacts, other: SelfplayFacts | None = None) -> str:
+    """Its options and dimensions, where they differ from the other side's or else from the defaults."""
+    defaults = {**{key: values[0] for key, values in OPTIONS.items()}, **DEFAULTS}
+    own, base = ({**defaults, **one.rules, **one.pieces} if one else defaults for one in (side, other))
+    different = (
+        f"{key} = {v if isinstance(v, str) else f'{v:g}'}" for key, v in own.items() if v != base[key]
+    )
+    return ", ".join(different) or ("the same" if other else "the default rules and pieces")
+
+
+def estimated(name: str, found: Estimate) -> str:
+    show = (
+        "{:.0%}" if name in (*SHARES, "imbalance") else "{:.1f}" if name in ("turns", "height") else "{:.2f}"
+    ).format
+    return show(found.mean) + ("" if found.low is None else f" ({show(found.low)} to {show(found.high)})")
+
+
+def describe_selfplay(result: SelfplayFacts) -> str:
+    lines = [selfplay_headline(result), f"With {setup(result)}. The seed is {result.seed}."]
+    lines += ["It was interrupted, so this is the result so far."] * result.interrupted
+    shown = sides(result)
+    rows = [["", *(setup(a, b) for a, b in zip(shown, shown[::-1], strict=True))]] if len(shown) > 1 else []
+    for name in (*SHARES, *MEANS) if shown else ():
+        if "." not in name or any(side.figures[name].mean for side in shown):
+            label = "  " * ("." in name) + LABELS.get(name, name)
+            rows.append([label, *(estimated(name, side.figures[name]) for side in shown)])
+    for ending, label in _ENDINGS.items():
+        if any(ending in side.endings for side in shown):
+            rows.append([f"ended: {label}", *(f"{side.endings.get(ending, 0):,}" for side in shown)])
+    lines += [
+        "",
+        *columns(rows),
+        "",
+        "Shares of the games and means for one game, with 95% intervals.",
+    ] * bool(shown)
+    return "\n".join(map(printable, lines))
