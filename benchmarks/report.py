@@ -37,9 +37,9 @@ def table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
     return "\n".join(f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *rows))
 
 
-def publish(page: str, block: str, text: str) -> None:
+def publish(page: str, block: str, text: str, timed: bool = True) -> None:
     """Print the figures, and put them between their markers in a docs page."""
-    text = f"{text}\n\nMeasured on: {machine()}."
+    text = f"{text}\n\nMeasured on: {machine()}." if timed else text
     print(text)
     start, end = f"<!-- {block} -->\n", f"\n<!-- /{block} -->"
     before, _, rest = (DOCS / page).read_text("utf-8").partition(start)

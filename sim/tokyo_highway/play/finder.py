@@ -64,6 +64,11 @@ def on_road(pillar: Piece) -> bool:
     return any(name != BOARD for name in pillar.carriers)
 
 
+def waiting_player(state: GameState) -> GameState:
+    """The same position, with the other player to move."""
+    return GameState(state.position, state.options, opponent(state.player), state.position)
+
+
 def vet(state: GameState, step: Sketch) -> Found | None:
     """The step, if it is legal, leaves some room, and harms no car of the player's own."""
     try:
@@ -133,10 +138,7 @@ class Finder:
         found = self.one("any", LAST_SKETCHES) or next(self.legal("any", LAST_SKETCHES), None)
         if found:
             return found.step
-        position = self.state.position
-        other = Finder(
-            GameState(position, self.state.options, opponent(self.state.player), position), self.rng
-        )
+        other = Finder(waiting_player(self.state), self.rng)
         return {"stuck": True if any(True for _ in other.legal("any", LAST_SKETCHES)) else "both"}
 
 

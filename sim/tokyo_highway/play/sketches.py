@@ -23,7 +23,8 @@ Sketch = dict[str, Any]
 EDGE = 2.0  # mm kept from the end of a road or the board
 BITE = 2.5  # mm by which a striking pillar overlaps its car, so that an unsteady hand still hits
 LAP = 1 / 3  # of a pillar's diameter; two roads that lap so far can meet at a slight angle
-AIMS = 30  # for a road through a car
+LEVEL = 0.85  # the share of sketches that are level, where either would do
+AIMS = 12  # for a road through a car
 
 
 class Spot(NamedTuple):
@@ -73,6 +74,9 @@ class Sketcher:
         usable = (p for p in pillars if state.options["pillars"] == "any" or p.owner == player)
         self.standing = [foot for pillar in usable if (foot := self._standing(pillar))]
         self.due = [foot for foot in self.standing if foot.written in state.pillars]
+        self.heights = {size: self.box[f"pillar.{size}"] for size, count in self.stock.items() if count}
+        floor = max((deck.bounds[5] for deck in self.decks), default=0.0)
+        self.highest = max([floor + max(self.heights.values(), default=0.0), *(f.top for f in self.standing)])
         self.steepest = 0.9 * math.atan(self.box["friction.wood"])
 
     def build(self, kind: str) -> Sketch | None:
@@ -93,14 +97,16 @@ class Sketcher:
         car = target or self.rng.choice(cars)
         deck = next((road for road in self.decks if road.id == car.road), None)
         if not deck or allowed == "roads" or self.due or self.rng.random() < 0.4:
+            if car.bounds[2] > self.highest:
+                return None
             return next(filter(None, (self._through(car) for _ in range(AIMS))), None)
         reach = (car.shape.size[0] + self.diameter) / 2 - min(BITE, self.diameter / 4)
         along = deck.pose.to_own(car.pose.position)[0] + self.rng.choice((-reach, reach))
         first = self._pick([self._feet(self._on(deck, along))])
         return first and self._from(first, "strike")
 
-    def car_move(self, car: Piece) -> Sketch:
-        road = self.rng.choice(self.roads)
+    def car_move(self, car: Piece, road: Piece | None = None) -> Sketch:
+        road = road or self.rng.choice(self.roads)
         room = max(0.0, (road.shape.size[0] - car.shape.size[0]) / 2 - EDGE)
         return {"car": car.id, "on": road.id, "along": round(self.rng.uniform(-room, room), 1)}
 
@@ -123,16 +129,17 @@ class Sketcher:
             groups += [[foot for spot in decks if spot for foot in self._feet(spot, first)], self.standing]
         if len(self.due) > 1:
             return self._bridge(size, first, self.due[1])
-        second = self._pick([[f for f in group if self._spans(first, f, length, kind)] for group in groups])
+        slope = kind if kind in ("ramp", "any") else "level" if self.rng.random() < LEVEL else "ramp"
+        second = self._pick([[f for f in group if self._spans(first, f, length, slope)] for group in groups])
         return second and self._bridge(size, first, second)
 
-    def _spans(self, a: Foot, b: Foot, length: float, kind: str) -> bool:
+    def _spans(self, a: Foot, b: Foot, length: float, wanted: str) -> bool:
         run, rise = math.hypot(a.x - b.x, a.y - b.y), abs(a.top - b.top)
         if not max(0.3 * length, self.diameter + EDGE) < math.hypot(run, rise) <= length - self.diameter:
             return False
         slope = math.atan2(rise, run)
-        level, ramp = rise < 0.05, math.radians(UPRIGHT + 0.5) < slope < self.steepest
-        return {"bridge": level, "ramp": ramp, "any": slope < self.steepest}.get(kind, level or ramp)
+        ramp = slope > math.radians(UPRIGHT + 0.5)
+        return slope < self.steepest and {"level": rise < 0.05, "ramp": ramp, "any": True}[wanted]
 
     def _bridge(self, size: str, a: Foot, b: Foot, lapping: bool = True) -> Sketch:
         a, b = (b, a) if b.outward is not None else (a, b)
@@ -159,14 +166,16 @@ class Sketcher:
         first = self.due[0] if self.due else self._pick(groups)
         if not first or not 0 < (near := math.hypot(x - first.x, y - first.y)) < length:
             return None
+        if abs(z - first.top) > near * math.tan(self.steepest) + height / 2:
+            return None
         dx, dy = (x - first.x) / near, (y - first.y) / near
         aim = z + self.rng.uniform(-0.1, 0.3) * height
         feet = list(self.due[1:])
-        for name in SIZES["pillar"] if not feet else ():
-            rise = self.box[f"pillar.{name}"] - first.top
+        for name, top in self.heights.items() if not feet else ():
+            rise = top - first.top
             level = abs(rise) < 0.05 or aim == first.top
             far = self.rng.uniform(near, length) if level else near * rise / (aim - first.top)
-            if spot := self._board_at(first.x + far * dx, first.y + far * dy):
+            if near < far < length and (spot := self._board_at(first.x + far * dx, first.y + far * dy)):
                 feet += [foot for foot in self._feet(spot, first) if foot.size == name]
         if len(self.due) < 2:
             feet += [foot for spot in self._crossings(first, dx, dy) for foot in self._feet(spot, first)]
@@ -206,9 +215,9 @@ class Sketcher:
     def _feet(self, spot: Spot, beside: Foot | None = None) -> list[Foot]:
         used = beside.size if beside else None
         return [
-            Foot(spot.x, spot.y, spot.floor + self.box[f"pillar.{size}"], f"{size} {spot.written}", size)
-            for size, count in self.stock.items()
-            if count > (size == used)
+            Foot(spot.x, spot.y, spot.floor + height, f"{size} {spot.written}", size)
+            for size, height in self.heights.items()
+            if size != used or self.stock[size] > 1
         ]
 
     def _pick(self, groups: list[list[Foot]]) -> Foot | None:

@@ -6,7 +6,7 @@ import importlib.util
 import itertools
 import random
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -14,18 +14,19 @@ from pathlib import Path
 from ..files import values
 from ..model.errors import InputError, Where, choices, quoted
 from ..model.figures import BOTS
-from ..model.game import GameState, opponent
+from ..model.game import GameState
 from ..model.position import Piece
-from ..play.finder import Finder, Found
+from ..play.finder import Finder, Found, is_ramp, vet, waiting_player
 from ..play.game import Game, Steps
 from ..rules import referee
+from ..rules.hands import cars_of
 
 Bot = Callable[[Game, random.Random], Steps]
 
 STRIKE_SKETCHES = 120
-CHOICES = 4  # of builds that are compared
-SHELTERS = 8  # spots that are compared
-THREATS = 16  # sketches of the other player's strikes at each of them
+CHOICES = 3  # of builds that are compared, of each sort
+SHELTERS = (3, 3)  # roads that are tried for a car, and spots on each
+SAFE = 80  # sketches of the other player's strikes that a sheltered car withstands
 
 
 def random_bot(game: Game, rng: random.Random) -> Steps:
@@ -35,27 +36,33 @@ def random_bot(game: Game, rng: random.Random) -> Steps:
 
 def careful_bot(game: Game, rng: random.Random) -> Steps:
     """It builds first, and is then asked again, so that it shelters its car among what really stands."""
-    finder = Finder(game._now.state, rng)
-    if finder.state.road:
-        shelter = _shelter(finder)
+    state = game._now.state
+    if state.road:
+        _, shelter = _shelter(state, rng)
         return [shelter.step] if shelter else []
-    build = _paying_strike(finder) or _safe_build(finder)
-    return build.step if build else finder.last_resort()
+    finder = Finder(state, rng)
+    strikes = list(itertools.islice(_strikes(finder), CHOICES))
+    if winning := [found for found in strikes if found.state.result == state.player]:
+        return next((found for found in winning if found.steady), winning[0]).step
+    builds = [found for found in strikes if found.steady] or _plain_builds(finder)
+    if _in_danger(state):  # a strike does not pay if a ramp would have sheltered the last car instead
+        ramps = (found for found in finder.legal("ramp", STRIKE_SKETCHES) if found.steady)
+        builds += sorted(itertools.islice(ramps, 3 * CHOICES), key=_top, reverse=True)[:CHOICES]
+        safeties = []
+        for found in builds:
+            safeties.append(_shelter(found.state, rng)[0])
+            if safeties[-1] >= SAFE:
+                break
+        builds = [found for found, safety in zip(builds, safeties, strict=False) if safety == max(safeties)]
+    return builds[0].step if builds else finder.last_resort()
 
 
-def _paying_strike(finder: Finder) -> Found | None:
-    """A strike pays if it is steady. One that wins the game is worth a risk."""
-    risky = None
-    for found in finder.legal("strike", STRIKE_SKETCHES):
-        if found.steady:
-            return found
-        if not risky and found.state.result == finder.state.player and found.balances():
-            risky = found
-    return risky
+def _strikes(finder: Finder) -> Iterator[Found]:
+    return (found for found in finder.legal("strike", STRIKE_SKETCHES) if found.balances())
 
 
-def _safe_build(finder: Finder) -> Found | None:
-    """Of a few steady builds, one that leaves pairs of pillars, which can always be used."""
+def _plain_builds(finder: Finder) -> list[Found]:
+    """A few steady builds; first those that leave pairs of pillars, which can always be used."""
 
     def odd_pillars(found: Found) -> int:
         used = [piece.size for _, piece in found.stages if piece.kind == "pillar"]
@@ -63,41 +70,41 @@ def _safe_build(finder: Finder) -> Found | None:
 
     kinds = finder.rng.sample(("bridge", "ramp", "upper", "shared") * 2, 8)
     steady = (next((found for found in finder.legal(kind) if found.steady), None) for kind in kinds)
-    return min(itertools.islice(filter(None, steady), CHOICES), key=odd_pillars, default=None)
+    return sorted(itertools.islice(filter(None, steady), CHOICES), key=odd_pillars)
 
 
-def _shelter(finder: Finder) -> Found | None:
-    """Move a car to where it is harder to strike. A car in the hand is safe, and stays there if it may."""
-    state = finder.state
-    due = referee.spare_due(state)
+def _top(found: Found) -> float:
+    return found.stages[-1][1].bounds[5]
+
+
+def _in_danger(state: GameState) -> bool:
+    """Whether one strike could end the game after this turn."""
+    left = [car for car in cars_of(state.position, state.player) if car.state != "eliminated"]
+    return len(left) == 1 and (left[0].present or bool(referee.spare_due(state)))
+
+
+def _shelter(state: GameState, rng: random.Random) -> tuple[int, Found | None]:
+    """The safest move for a car, if any beats staying, and its safety. A car in the hand stays if it may."""
+    finder, due = Finder(state, rng), referee.spare_due(state)
     cars = [car for car in finder.cars if car.present or car.id == due]
     if not cars:
-        return None
-    least, car = (
-        (THREATS + 1, cars[0])
-        if due
-        else max(((_exposure(state, c, finder.rng), c) for c in cars), key=_first)
-    )
+        return SAFE, None
+    most, _, car = min((0 if due else _safety(state, car, rng), car.id, car) for car in cars)
     best = None
-    spots = (found for found in finder.legal("car", 8 * SHELTERS, car) if found.steady)
-    for found in itertools.islice(spots, SHELTERS) if least else ():
-        if (
-            exposure := _exposure(found.state, found.state.position.pieces[car.id], finder.rng, least)
-        ) < least:
-            least, best = exposure, found
-        if not least:
-            break
-    return best or (finder.one("car", 500) if due else None)
+    roads = sorted(finder.sketcher.roads, key=lambda road: (is_ramp(road), road.bounds[5]), reverse=True)
+    for road in roads[: SHELTERS[0]]:  # a ramp takes no pillar, and a high road is hard to reach
+        for _ in range(SHELTERS[1]):
+            found = vet(state, finder.sketcher.car_move(car, road)) if most < SAFE else None
+            if found and (safety := _safety(found.state, found.stages[0][1], rng)) > most and found.steady:
+                most, best = safety, found
+    return most, best or (finder.one("car", 500) if due else None)
 
 
-def _first(pair: tuple[int, Piece]) -> int:
-    return pair[0]
-
-
-def _exposure(state: GameState, car: Piece, rng: random.Random, enough: int = THREATS) -> int:
-    """How many of the other player's ideas for a strike would be legal."""
-    theirs = Finder(GameState(state.position, state.options, opponent(state.player), state.position), rng)
-    return sum(1 for _ in itertools.islice(theirs.legal("strike", THREATS, car), enough))
+def _safety(state: GameState, car: Piece, rng: random.Random) -> int:
+    """How many sketches the other player needs to find two strikes."""
+    theirs = Finder(waiting_player(state), rng)
+    hits = (n for n in range(1, SAFE) for _ in theirs.legal("strike", 1, car))
+    return next(itertools.islice(hits, 1, None), SAFE)
 
 
 @dataclass(frozen=True)

@@ -38,10 +38,7 @@ def sides(result: SelfplayFacts) -> list[SelfplayFacts]:
 
 def selfplay_headline(result: SelfplayFacts) -> str:
     count = f"{result.games:,} game{'s' * (result.games != 1)}{' each way' * bool(result.versus)}"
-    return (
-        f"{count} played by bots: {result.bots['red']} (red) against {result.bots['blue']} (blue), "
-        f"with hands unsteady by {result.unsteadiness:g} mm."
-    )
+    return f"{count} played by bots: {result.bots['red']} (red) against {result.bots['blue']} (blue)."
 
 
 def setup(side: SelfplayFacts, other: SelfplayFacts | None = None) -> str:
@@ -54,6 +51,10 @@ def setup(side: SelfplayFacts, other: SelfplayFacts | None = None) -> str:
     return ", ".join(different) or ("the same" if other else "the default rules and pieces")
 
 
+def conditions(result: SelfplayFacts) -> str:
+    return f"With {setup(result)}, hands unsteady by {result.unsteadiness:g} mm, and seed {result.seed}."
+
+
 def estimated(name: str, found: Estimate) -> str:
     show = (
         "{:.0%}" if name in (*SHARES, "imbalance") else "{:.1f}" if name in ("turns", "height") else "{:.2f}"
@@ -62,7 +63,7 @@ def estimated(name: str, found: Estimate) -> str:
 
 
 def describe_selfplay(result: SelfplayFacts) -> str:
-    lines = [selfplay_headline(result), f"With {setup(result)}. The seed is {result.seed}."]
+    lines = [selfplay_headline(result), conditions(result)]
     lines += ["It was interrupted, so this is the result so far."] * result.interrupted
     shown = sides(result)
     rows = [["", *(setup(a, b) for a, b in zip(shown, shown[::-1], strict=True))]] if len(shown) > 1 else []

@@ -13,7 +13,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from ..model.figures import CAUSES, SHARES, SelfplayFacts
 from . import drawing
-from .selfplay import LABELS, selfplay_headline, setup, sides
+from .selfplay import LABELS, conditions, selfplay_headline, setup, sides
 from .stability_plots import SAFE, titled
 
 COLOURS = (SAFE, "#e8a552")
@@ -23,7 +23,7 @@ def plot_selfplay(result: SelfplayFacts) -> Figure:
     shown = sides(result)
     with drawing.style():
         figure = titled(
-            (11, 7), selfplay_headline(result), f"With {setup(result)}. Whiskers are 95% intervals."
+            (11, 7), selfplay_headline(result), f"{conditions(result)} Whiskers are 95% intervals."
         )
         panels = figure.subplot_mosaic("AB;CD;EF", height_ratios=(4, 5, 1.3))
         _bars(panels["A"], shown, SHARES, "Results")
