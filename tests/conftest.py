@@ -1,8 +1,10 @@
 import json
+import shutil
 from typing import NamedTuple
 
 import pytest
 from hypothesis import HealthCheck, settings
+from playwright.sync_api import sync_playwright
 
 from tokyo_highway.cli.main import main
 
@@ -32,11 +34,21 @@ class Ran(NamedTuple):
         return json.loads(self.out)
 
 
+@pytest.fixture(scope="module")
+def browser():
+    chromium = shutil.which("chromium")
+    if not chromium:
+        pytest.skip("there is no `chromium` on PATH; .ci/run installs Debian's")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=["--enable-unsafe-swiftshader"])
+
+
 @pytest.fixture
 def highway(capsys, tmp_path, monkeypatch):
     """The command, run in an empty folder."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / ".cache"))
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / ".state"))
 
     def call(*words):
         status = main([str(word) for word in words])

@@ -1,26 +1,15 @@
 """The 3D replay, in a real browser."""
 
 import math
-import shutil
 
 import numpy as np
 import pytest
-from playwright.sync_api import sync_playwright
 
 import tokyo_highway as th
 from tests.games import WEST, game, road
 from tokyo_highway.views import page as pages
 
 NASTY = "</script><img src=x onerror=alert(1)>{{film}}"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    chromium = shutil.which("chromium")
-    if not chromium:
-        pytest.skip("there is no `chromium` on PATH; .ci/run installs Debian's")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=["--enable-unsafe-swiftshader"])
 
 
 @pytest.fixture

@@ -167,6 +167,16 @@ def _grammar() -> tuple[_Parser, dict[str, argparse.ArgumentParser]]:
     sweep.add_argument("--points", metavar="N", type=_positive, default=9, help="for each key (default: 9)")
     sweep.add_argument("--csv", metavar="FILE", help="save a row for each point")
     _add_selfplay_options(command("selfplay", "let bots play many games, to test dimensions and rules"))
+    play = command("play", "build, play and record at a table in your browser")
+    play.add_argument(
+        "file", metavar="FILE", nargs="?", help="a scenario, a game record or an example's name"
+    )
+    play.add_argument("--port", metavar="N", type=int, help="(default: 8765, or else any that is free)")
+    play.add_argument("--no-browser", action="store_true", help="only print the address")
+    play.add_argument("--out", metavar="FILE", help="where Save writes (default: FILE, or else a download)")
+    play.add_argument("--keep", metavar="DIR", help="where each step is kept, to go on after a restart")
+    play.add_argument("--seed", metavar="S", type=int, help="of the bots and the unsteady hand")
+    _add_piece_options(play)
     export = command("export", "write STL files and a cutting list for a full box")
     export.add_argument("folder", metavar="DIR", help="where to write them")
     _add_piece_options(export)

@@ -43,8 +43,12 @@ def read_bytes(path: Path, most: int, where: Where) -> bytes:
 
 def read_table(path: Path, where: Where) -> dict[str, Any]:
     """The top-level table of a TOML or JSON file."""
-    text = _decode(read_bytes(path, limits.FILE_BYTES, where), where)
-    is_json = text.lstrip().startswith("{") or (path.suffix.lower() == ".json" and bool(text.strip()))
+    return parse_table(read_bytes(path, limits.FILE_BYTES, where), path.suffix, where)
+
+
+def parse_table(data: bytes, suffix: str, where: Where) -> dict[str, Any]:
+    text = _decode(data, where)
+    is_json = text.lstrip().startswith("{") or (suffix.lower() == ".json" and bool(text.strip()))
     try:
         found = _parse(text, is_json)
     except (json.JSONDecodeError, tomli.TOMLDecodeError) as error:
@@ -110,10 +114,10 @@ def write_table(path: PathLike, table: Mapping[str, Any]) -> None:
     if Path(path).suffix.lower() == ".json":
         write_bytes(path, (json.dumps(table, indent=2, ensure_ascii=False) + "\n").encode())
     else:
-        write_bytes(path, _as_toml(table).encode())
+        write_bytes(path, as_toml(table).encode())
 
 
-def _as_toml(table: Mapping[str, Any]) -> str:
+def as_toml(table: Mapping[str, Any]) -> str:
     def key(name: str) -> str:
         return tomlkit.key(name).as_string()
 

@@ -78,14 +78,18 @@ def load(path: disk.PathLike) -> Loaded:
 
 def _load(path: disk.PathLike, studies: bool) -> Loaded:
     found = find(path)
+    return from_table(disk.read_table(found, Where((str(found),))), found, studies)
+
+
+def from_table(table: dict[str, Any], found: disk.PathLike, studies: bool) -> Loaded:
+    """What the keys of a file say that it holds."""
     where = Where((str(found),))
-    table = disk.read_table(found, where)
     version = table.pop("format", FORMAT)
     if isinstance(version, bool) or version not in (FORMAT, str(FORMAT)):
         raise where.at("format").error(
             f"this release reads format {FORMAT}, not {values.shown(version)}. Upgrade for a later format."
         )
-    if not {"steps", "turn"} & set(table) and any(key in table for key in _STUDY):
+    if is_study(table):
         if not studies:
             raise where.error("this is a study, and a study cannot name another.")
         return Study(**values.table(table, where, (*_COMMON, *_STUDY, "tolerance")), source=found)
@@ -101,6 +105,10 @@ def _load(path: disk.PathLike, studies: bool) -> Loaded:
     if "pieces" in table:
         return PieceSet(**table, source=found)
     raise where.error("there is nothing to do: the file has no steps, no [[turn]] and no [pieces] table.")
+
+
+def is_study(table: Mapping[str, Any]) -> bool:
+    return not {"steps", "turn"} & set(table) and any(key in table for key in _STUDY)
 
 
 def as_kind(kind: type[Held], given: Loaded | disk.PathLike, studies: bool = True) -> Held:

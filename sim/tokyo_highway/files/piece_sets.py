@@ -119,6 +119,14 @@ class Settings:
         return {name: found for name, found in (("pieces", pieces), ("params", self.params.copy())) if found}
 
 
+def refuse_mesh(pieces: Any, where: Where) -> None:
+    """For keys that come from the page, which may not make the server read a file."""
+    if MESH in _flat(pieces, where):
+        raise where.at(MESH).error(
+            "the page cannot name a file on this computer. Give it to the command: highway play FILE."
+        )
+
+
 def _flat(nested: Any, where: Where) -> dict[str, Any]:
     """`pillar.tall = 60`, `"pillar.tall" = 60` and a `[pieces.pillar]` table all mean the same."""
     flat: dict[str, Any] = {}
@@ -215,7 +223,10 @@ class PieceSet:
 
     def save(self, path: disk.PathLike) -> None:
         """Write the keys that were given as TOML, or as JSON if the name ends in .json."""
-        disk.write_table(path, {**heading(self.title), "pieces": {}, **self.settings.tables(path)})
+        disk.write_table(path, self._table(path))
+
+    def _table(self, path: disk.PathLike) -> Any:
+        return {**heading(self.title), "pieces": {}, **self.settings.tables(path)}
 
 
 def locate(source: disk.PathLike | None) -> tuple[Where, Path | None]:

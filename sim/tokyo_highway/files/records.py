@@ -86,8 +86,11 @@ class Record:
 
     def save(self, path: disk.PathLike) -> None:
         """Write it as TOML, or as JSON if the name ends in .json."""
+        disk.write_table(path, self._table(path))
+
+    def _table(self, path: disk.PathLike) -> Any:
         table = {**heading(self.title), "rules": self.rules, **self.settings.tables(path), "turn": self.turns}
-        disk.write_table(path, thaw({**table, **({"expect": self.expect} if self.expect else {})}))
+        return thaw({**table, **({"expect": self.expect} if self.expect else {})})
 
 
 def read_rules(typed: Any, where: Where) -> FrozenMap[str]:

@@ -92,6 +92,9 @@ class Scenario:
 
     def save(self, path: disk.PathLike) -> None:
         """Write it as TOML, or as JSON if the name ends in .json. Formulas stay formulas."""
+        disk.write_table(path, self._table(path))
+
+    def _table(self, path: disk.PathLike) -> Any:
         optional = {"tolerance": self.tolerance, "expect": self.expect}
         table = {
             **heading(self.title),
@@ -100,7 +103,7 @@ class Scenario:
             **self.settings.tables(path),
             **{key: value for key, value in optional.items() if value},
         }
-        disk.write_table(path, thaw(table))
+        return thaw(table)
 
 
 def plan(scenario: Scenario, settings: Settings) -> Plan:

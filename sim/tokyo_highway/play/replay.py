@@ -17,7 +17,7 @@ from ..rules import referee
 from ..rules.hands import hands
 from ..views.commentary import describe_replay
 from .following import Comparison, TurnLedger
-from .game import Game
+from .game import Game, Moment
 from .moves import IdInUse, Play
 from .pictures import Drawn
 from .run import Progress
@@ -28,6 +28,7 @@ class ReplayResult(ReplayFacts, Drawn):
     """What came of a record. It has the fields of `highway replay --json`, and prints as its commentary."""
 
     _game: Game = field(repr=False, compare=False)
+    _moments: tuple[Moment, ...] = field(repr=False, compare=False)  # after each step, and each turn
 
     def game(self) -> Game:
         """The game as it stands, to play on from."""
@@ -102,6 +103,7 @@ class _Replayer:
         self.illegal: Illegal | None = None
         self.differences: list[Difference] = []
         self.players: list[str] = []
+        self.moments = [game._now]
 
     def turn(self, number: int, turn: PlannedTurn, last: bool) -> None:
         game, step = self.game, None
@@ -111,12 +113,15 @@ class _Replayer:
             self.players.append(game.player)
             for step in range(1, len(turn.steps) + 1):
                 self._step(turn, step, ledger)
+                self.moments.append(game._now)
             step = None
             self._settle(number, ledger, ledger.pending(), self.follow)
             if game.result == "unfinished" and not turn.open and (game._now.state.road or not last):
                 game._end_turn()
         except IllegalMove as refusal:
             self.illegal = Illegal(number, step, refusal.rule, refusal.message)
+        if game._now is not self.moments[-1]:
+            self.moments.append(game._now)
 
     def _step(self, turn: PlannedTurn, step: int, ledger: TurnLedger) -> None:
         """Play a step. If it is illegal only because an expected fall did not happen, say so."""
@@ -208,4 +213,5 @@ class _Replayer:
             unmet=tuple(unmet),
             recording=recording,
             _game=game,
+            _moments=tuple(self.moments),
         )

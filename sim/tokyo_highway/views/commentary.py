@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ..model.actions import Place, Push, Rearrange, Shake, Wait
+from ..model.actions import LetGo, Place, Push, Rearrange, Remove, Shake, Tilt, Wait
 from ..model.errors import printable
 from ..model.game import opponent
 from ..model.recording import Clip, Event
@@ -29,6 +29,12 @@ def deed(clip: Clip) -> str:
         return f"bumps {action.id}"
     if isinstance(action, Shake):
         return "shakes the table"
+    if isinstance(action, Remove):
+        return f"takes {action.id} away"
+    if isinstance(action, Tilt):
+        return f"tilts the table by {action.degrees:g}°"
+    if isinstance(action, LetGo):
+        return "lets go"
     return f"waits {action.seconds:g} s" if isinstance(action, Wait) else ""
 
 
@@ -94,16 +100,17 @@ def ending(result: ReplayFacts) -> str:
         return "No result."
     if result.result == "unfinished":
         return f"Unfinished: it is {result.to_move}'s turn."
-    if result.result == "draw":
-        why = (
-            "both players lost their last car at once"
-            if result.reason == "cars"
-            else "neither player can build"
-        )
-        return f"A draw: {why} ({result.reason})."
-    loser = opponent(result.result)
-    why = f"both of {loser}'s cars are eliminated" if result.reason == "cars" else f"{loser} cannot build"
-    return f"{result.result.capitalize()} wins: {why} ({result.reason})."
+    return f"{decision(result.result, result.reason)} ({result.reason})."
+
+
+def decision(result: str, reason: str | None) -> str:
+    """Who won a finished game, and why."""
+    if result == "draw":
+        why = "both players lost their last car at once" if reason == "cars" else "neither player can build"
+        return f"A draw: {why}"
+    loser = opponent(result)
+    why = f"both of {loser}'s cars are eliminated" if reason == "cars" else f"{loser} cannot build"
+    return f"{result.capitalize()} wins: {why}"
 
 
 def describe_replay(result: ReplayFacts) -> str:

@@ -37,11 +37,7 @@ class Actor:
 
     @property
     def colour(self) -> str | None:
-        """Its owner. A scenario has none, so there a car goes by the start of its id."""
-        named = (
-            c for c in ("red", "blue") if self.piece.kind == "car" and self.piece.id.lower().startswith(c)
-        )
-        return self.piece.owner or next(named, None)
+        return colour_of(self.piece)
 
     def state_at(self, time: float) -> str:
         return next((state for when, state in reversed(self.states) if when <= time), "standing")
@@ -65,6 +61,12 @@ class Mark(NamedTuple):
     actor: Actor
 
 
+def colour_of(piece: Piece) -> str | None:
+    """Its owner. A scenario has none, so there a car goes by the start of its id."""
+    named = (c for c in ("red", "blue") if piece.kind == "car" and piece.id.lower().startswith(c))
+    return piece.owner or next(named, None)
+
+
 def pose_at(frames: list[Frame], time: float) -> Pose:
     n = bisect.bisect_right(frames, time, key=lambda frame: frame.time)
     if n in (0, len(frames)):
@@ -81,9 +83,11 @@ def pose_at(frames: list[Frame], time: float) -> Pose:
 class Film:
     def __init__(self, recording: Recording) -> None:
         self.box = recording.end.box
-        present = (piece for piece in recording.start.pieces.values() if piece.present)
-        self.actors = [Actor(piece, 0.0, [Frame(0.0, piece.pose)]) for piece in present]
-        self.table = [Frame(0.0, Pose(ZERO))]  # the board in the room
+        lying = (
+            piece for piece in recording.start.pieces.values() if piece.present or piece.state == "fallen"
+        )
+        self.actors = [Actor(p, 0.0, [Frame(0.0, p.pose)], states=[(0.0, p.state)]) for p in lying]
+        self.table = [Frame(0.0, _leaning(recording.start.down))]  # the board in the room
         self.shots: list[Shot] = []
         self.marks: list[Mark] = []
         self.duration = LEAD_IN

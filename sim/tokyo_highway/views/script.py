@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import Counter
 from typing import NamedTuple
 
-from ..model.actions import LetGo, Remove, Tilt
 from ..model.box import SIZES
 from ..model.game import PLAYERS, STARTERS, STOCK
 from ..model.results import ReplayFacts, RunFacts
@@ -14,6 +13,7 @@ from .film import Film
 from .text import cause
 
 Facts = RunFacts | ReplayFacts
+VERDICTS = {"stands": "It stands.", "slides": "Something slides.", "collapses": "It collapses."}
 
 
 class Line(NamedTuple):
@@ -25,9 +25,7 @@ class Line(NamedTuple):
 def outcome(facts: Facts) -> str:
     if isinstance(facts, ReplayFacts):
         return commentary.ending(facts)
-    return {"stands": "It stands.", "slides": "Something slides.", "collapses": "It collapses."}.get(
-        facts.verdict or "", "No verdict: the next step blew up or never came to rest."
-    )
+    return VERDICTS.get(facts.verdict or "", "No verdict: the next step blew up or never came to rest.")
 
 
 def title(facts: Facts) -> str:
@@ -45,14 +43,7 @@ def lines(facts: Facts, film: Film) -> list[Line]:
 def _steps(facts: RunFacts, film: Film) -> list[Line]:
     said: list[tuple[int, Line]] = []
     for clip, start, release, _ in film.shots:
-        action = clip.action
         deed = commentary.deed(clip)
-        if isinstance(action, Remove):
-            deed = f"takes {action.id} away"
-        elif isinstance(action, Tilt):
-            deed = f"tilts the table by {action.degrees:g}°"
-        elif isinstance(action, LetGo):
-            deed = "lets go"
         said.append((clip.step, Line(start, "step", f"{clip.step}. {deed[:1].upper()}{deed[1:]}")))
         said += [(clip.step, Line(release, "warning", note)) for note in clip.notes]
     for time, event, _ in film.marks:

@@ -1,29 +1,6 @@
 // Plays the film in the page: time, controls, commentary and hands. Users' text is only ever set as text.
 
-const byId = (id) => document.getElementById(id);
 const film = JSON.parse(byId("film").textContent);
-const lastAt = (items, time, timeOf = (item) => item.time) => items.findLast((item) => timeOf(item) <= time);
-
-function element(parent, tag, className, textContent = "") {
-  return parent.appendChild(Object.assign(document.createElement(tag), { className, textContent }));
-}
-
-// Frames are rows of time, position and rotation.
-function setPose(object, frames, time) {
-  let [low, high] = [0, frames.length - 1];
-  if (time >= frames[high][0]) low = high;
-  while (high - low > 1) {
-    const middle = (low + high) >> 1;
-    if (frames[middle][0] <= time) low = middle;
-    else high = middle;
-  }
-  const [a, b] = [frames[low], frames[high]];
-  const share = b[0] > a[0] ? Math.max(0, (time - a[0]) / (b[0] - a[0])) : 0;
-  const mixed = a.map((value, n) => value + share * (b[n] - value));
-  object.position.fromArray(mixed, 1);
-  object.quaternion.fromArray(mixed, 4).normalize();
-}
-
 // The space that the pieces use over the board. What rolls away is let go out of the picture.
 function subject() {
   const [length, width] = film.board.size;
@@ -45,12 +22,6 @@ function subject() {
   return points;
 }
 
-function describePiece(actor, time) {
-  const sides = (actor.kind === "pillar" ? actor.size.slice(1) : actor.size).map((side) => +side.toFixed(2)).join(" × ");
-  const state = lastAt(actor.states, time, (change) => change[0])?.[1] ?? "standing";
-  return `${actor.id}\n${actor.sizeName ?? ""} ${actor.kind}, ${sides} mm\n${actor.owner ? `${actor.owner}'s, ` : ""}${state}`;
-}
-
 function describeJoint({ piece, on, load, margin }) {
   return `${piece} on ${on}\ncarries ${load.toFixed(1)} g${margin === null ? "" : `\nits tier survives ${margin.toFixed(1)}°`}`;
 }
@@ -60,16 +31,7 @@ class Replay {
     this.stage = stage;
     this.time = 0;
     this.playing = false;
-    this.meshes = film.actors.map((actor) => stage.add(actor));
-    this.losses = film.marks.filter((mark) => mark.kind === "eliminated");
-    for (const loss of this.losses) {
-      const why = loss.why === "road-moved" ? ": road moved" : loss.why === "touched" && loss.by ? ` by ${loss.by}` : "";
-      loss.flag = stage.addFlag(this.meshes[loss.actor], `✕ ${film.actors[loss.actor].id} out${why}`, "eliminated");
-    }
-    if (film.failure) {
-      const { actor } = film.failure;
-      this.failureFlag = stage.addFlag(this.meshes[actor], `▼ ${film.actors[actor].id} went first`, "failure");
-    }
+    this.cast = new Cast(stage, film);
     this.joints = (film.joints ?? []).map((joint) => stage.addJoint(joint));
     const weak = this.joints.find((mesh) => mesh.userData.weak);
     this.weakFlag = weak && stage.addFlag(weak, `▼ weak joint: ${weak.userData.piece} on ${weak.userData.on}`, "failure");
@@ -81,26 +43,11 @@ class Replay {
 
   seek(time) {
     this.time = time = Math.min(Math.max(time, 0), film.duration);
-    setPose(this.stage.table, film.table, time);
-    film.actors.forEach((actor, n) => {
-      const mesh = this.meshes[n];
-      const out = this.losses.some((loss) => loss.actor === n && loss.time <= time); // it stays as a ghost
-      const there = time >= actor.enters && (actor.leaves === null || time < actor.leaves);
-      const struck = this.losses.some((loss) => loss.why === "touched" && loss.by === actor.id && time >= loss.time && time < loss.time + 0.6);
-      const first = film.failure?.actor === n && time >= film.failure.time;
-      setPose(mesh, actor.frames, time);
-      mesh.visible = there || out;
-      mesh.castShadow = there;
-      mesh.material.opacity = out ? 0.4 : 1;
-      mesh.material.emissive.set(out || struck ? "#6d1487" : first ? "#b03c00" : "#000000");
-    });
+    this.cast.seek(time);
     const built = this.joints.length > 0 && time >= film.duration;
     for (const joint of this.joints) joint.visible = built;
     if (this.weakFlag) this.weakFlag.hidden = !built;
     byId("legend").hidden = !built;
-    for (const loss of this.losses) loss.flag.hidden = time < loss.time;
-    if (film.failure) this.failureFlag.hidden = time < film.failure.time || !this.meshes[film.failure.actor].visible;
-    this.stage.redraw();
     this.showControls();
     this.showHands();
     this.showTip();
@@ -127,11 +74,8 @@ class Replay {
     this.seek(time);
   }
 
-  // Each piece that is on the table now, as it is drawn.
   poses() {
-    const there = this.meshes.filter((mesh) => mesh.visible && mesh.castShadow);
-    const pose = (mesh) => ({ position: mesh.position.toArray(), xyzw: mesh.quaternion.toArray(), screen: this.stage.onScreen(mesh) });
-    return Object.fromEntries(there.map((mesh) => [mesh.userData.id, pose(mesh)]));
+    return this.cast.poses();
   }
 
   writeCommentary() {
@@ -185,29 +129,12 @@ class Replay {
     const now = film.hands && lastAt(film.hands, this.time);
     if (!now || now === this.hands) return;
     this.hands = now;
-    byId("hands").hidden = false;
-    byId("hands").replaceChildren();
-    for (const [player, hand] of Object.entries(now.hands)) {
-      const moving = player === now.player;
-      const card = element(byId("hands"), "div", `hand ${player}${moving ? " moving" : ""}`);
-      element(card, "b", "", `${player === "red" ? "● Red" : "≡ Blue"}${moving ? " to move" : ""}`);
-      const rows = ["pillars", "roads"].flatMap((kind) => Object.entries(hand[kind]).map(([size, count]) => [`${size} ${kind}`, count]));
-      for (const [name, count] of [...rows, ["cars", hand.cars]]) {
-        const row = element(card, "div", "");
-        element(row, "span", "", name);
-        element(row, "span", "", count);
-      }
-    }
+    showHands(now.hands, now.player);
   }
 
   showTip() {
-    const tip = byId("tip");
     const actor = this.pointer && this.stage.pick(this.pointer);
-    tip.hidden = !actor;
-    if (!actor) return;
-    tip.textContent = actor.kind ? describePiece(actor, this.time) : describeJoint(actor);
-    tip.style.left = `${Math.min(this.pointer.offsetX + 14, this.stage.element.clientWidth - tip.offsetWidth - 4)}px`;
-    tip.style.top = `${Math.min(this.pointer.offsetY + 14, this.stage.element.clientHeight - tip.offsetHeight - 4)}px`;
+    showTip(this.pointer, actor && (actor.kind ? describePiece(actor, this.time) : describeJoint(actor)));
   }
 
   listen() {

@@ -2,10 +2,17 @@
 
 const VIEWS = { angle: [0.5, -1, 0.62], top: [0, -0.001, 1], side: [0, -1, 0.04], end: [1, 0, 0.04] };
 
+// Frees what a mesh holds on the graphics card. Pieces share their geometry, which stays. Materials are left to the
+// collector: freeing the last of a kind would make the renderer compile its program again.
+function discard(mesh) {
+  mesh.removeFromParent();
+  const shared = new Set([...geometries.values()].flat());
+  mesh.traverse(({ geometry }) => shared.has(geometry) || geometry?.dispose());
+}
+
 class Stage {
   constructor(element, board, meshes) {
     this.element = element;
-    this.meshes = meshes;
     this.renderer = new THREE.WebGLRenderer({ antialias: true });
     this.renderer.shadowMap.enabled = true;
     element.prepend(this.renderer.domElement);
@@ -13,7 +20,7 @@ class Stage {
     this.scene = new THREE.Scene();
     this.scene.background = new THREE.Color("#e4e1da");
     this.table = new THREE.Group(); // the board's axes, which tilt and shake
-    this.table.add(...boardMeshes(board));
+    this.setProps(board, meshes);
     const sky = new THREE.HemisphereLight("#ffffff", "#a09684", 1.7);
     sky.position.set(0, 0, 1);
     this.sun = new THREE.DirectionalLight("#fff6e8", 1.9);
@@ -32,6 +39,24 @@ class Stage {
     this.flags = [];
     this.subject = [];
     new ResizeObserver(() => this.resize()).observe(element);
+  }
+
+  setProps(board, meshes) {
+    for (const part of this.board ?? []) {
+      discard(part);
+      part.material.map?.dispose();
+    }
+    for (const pair of geometries.values()) for (const geometry of pair) geometry.dispose();
+    geometries.clear();
+    this.meshes = meshes;
+    this.board = boardMeshes(board);
+    this.table.add(...this.board);
+  }
+
+  // Takes every piece and label away.
+  clear() {
+    for (const mesh of this.pieces.splice(0)) discard(mesh);
+    for (const { label } of this.flags.splice(0)) label.remove();
   }
 
   add(piece) {
@@ -129,12 +154,17 @@ class Stage {
     }
   }
 
-  // The piece under a pointer event, if any.
-  pick({ offsetX, offsetY }) {
+  // From the camera through a pointer event.
+  ray({ offsetX, offsetY }) {
     const ray = new THREE.Raycaster();
     const { clientWidth, clientHeight } = this.element;
     ray.setFromCamera(new THREE.Vector2((2 * offsetX) / clientWidth - 1, 1 - (2 * offsetY) / clientHeight), this.camera);
-    const hits = ray.intersectObjects(this.pieces.filter((mesh) => mesh.visible), false).map((hit) => hit.object);
+    return ray;
+  }
+
+  // The piece under a pointer event, if any.
+  pick(pointer) {
+    const hits = this.ray(pointer).intersectObjects(this.pieces.filter((mesh) => mesh.visible), false).map((hit) => hit.object);
     return (hits.find((mesh) => mesh.renderOrder) ?? hits[0])?.userData; // joints are drawn over pieces
   }
 }

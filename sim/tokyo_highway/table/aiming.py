@@ -1,0 +1,165 @@
+"""From where the user points to the step that they mean, in the files' own vocabulary."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from dataclasses import dataclass
+from typing import Any
+
+from ..files import values
+from ..geometry.seats import top_centre
+from ..model import limits
+from ..model.errors import Where
+from ..model.position import Piece, Position
+from ..model.space import Vec, add, dot, scale, sub, unit
+
+TOOLS = ("pillar", "road", "car", "block", "remove", "push", "knocked", "touched")
+HOLE_PULL = 0.9  # diameters from a hole's centre, within which a pillar goes in it
+CENTRE_PULL = 3.0  # mm from the middle, within which a piece snaps to it
+FLICK = 5.0  # mm/s for each mm from the piece to the pointer
+BLOCK = (30, 16, 10)  # mm
+_FAR = (-1e6, 1e6)
+
+Ray = tuple[Vec, Vec]  # a start and a direction, in the board's axes
+Step = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Aim:
+    tool: str
+    which: str  # a size; or a car's id, or in the sandbox its colour
+    ray: Ray
+    over: Piece | None  # the piece under the pointer
+    point: Vec | None  # where the ray meets it
+    chosen: tuple[Piece, ...]  # by earlier clicks
+    anchor: Ray  # of the last such click
+    rotate: float
+    fine: bool  # no snapping
+
+
+def read_aim(typed: Any, position: Position) -> Aim:
+    where, numbers = Where(("aim",)), values.Numbers()
+    given = values.table(typed, where, tuple(Aim.__dataclass_fields__))
+
+    def vector(value: Any, key: str) -> Vec:
+        return numbers.several(value, where.at(key), "xyz", _FAR)
+
+    def ray(key: str) -> Ray:
+        ends = values.table(given.get(key) or given.get("ray"), where.at(key), ("start", "way"))
+        return vector(ends.get("start"), key), unit(vector(ends.get("way"), key))
+
+    def piece(value: Any, key: str) -> Piece:
+        name = values.name(value, where.at(key))
+        if name not in position.pieces:
+            raise where.at(key).error(f"there is no piece {name!r}.")
+        return position.pieces[name]
+
+    over = given.get("over")
+    chosen = values.items(given.get("chosen", ()), where.at("chosen"), 2, "ids")
+    return Aim(
+        tool=values.word(given.get("tool"), where.at("tool"), TOOLS),
+        which=values.text(given.get("which", ""), where.at("which")),
+        ray=ray("ray"),
+        over=None if over is None else piece(over, "over"),
+        point=None if over is None else vector(given.get("point"), "point"),
+        chosen=tuple(piece(name, "chosen") for name in chosen),
+        anchor=ray("anchor"),
+        rotate=numbers.one(given.get("rotate", 0), where.at("rotate"), limits.ANGLE),
+        fine=values.flag(given.get("fine", False), where.at("fine")),
+    )
+
+
+def meant(aim: Aim, position: Position, in_game: bool) -> tuple[Step | None, str | None]:
+    """The step to show as a ghost, if any; and the piece that a click chooses, if it does not play that."""
+    over = aim.over
+    if aim.tool in ("remove", "knocked", "touched"):
+        return {aim.tool: [over.id] if aim.tool == "knocked" else over.id} if over else None, None
+    if aim.tool == "push":
+        return (_flick(aim, aim.chosen[0]), None) if aim.chosen else (None, over.id if over else None)
+    head = new_piece(aim.tool, aim.which, position, in_game)
+    turned = {"rotate": aim.rotate} if aim.rotate and aim.tool != "pillar" else {}
+    if aim.tool == "road" and len(aim.chosen) == 2:
+        return {**head, **_slid(aim), **turned}, None
+    if aim.tool == "road" and (over or aim.chosen or in_game):
+        if not over or (in_game and (over.kind != "pillar" or over in aim.chosen)):
+            return None, None
+        supports = [piece.id for piece in (*aim.chosen, over)]
+        return {**head, "on": supports, **turned} if len(set(supports)) == 2 else None, over.id
+    spot = _on_piece(aim, position, head[aim.tool]) if over else _on_board(aim, position)
+    return spot and {**head, **spot, **turned}, None
+
+
+def new_piece(kind: str, which: str, position: Position, in_game: bool) -> Step:
+    """The start of a step: an id that no piece has had, and the size."""
+    if kind == "car" and in_game:
+        return {"car": which}
+    prefix = f"{which}-" if kind == "car" else kind[0]
+    name = next(f"{prefix}{n}" for n in itertools.count(1) if f"{prefix}{n}" not in position.pieces)
+    return {kind: name} if kind == "car" else {kind: name, "size": list(BLOCK) if kind == "block" else which}
+
+
+def _rounded(mm: float, aim: Aim, pull: float = 0.0) -> float:
+    return round(mm, 1) + 0.0 if aim.fine else 0 if abs(mm) < pull else round(mm)
+
+
+def _shifts(along: float, across: float = 0.0) -> Step:
+    return {key: mm for key, mm in (("along", along), ("across", across)) if mm}
+
+
+def _at_height(ray: Ray, height: float) -> Vec | None:
+    start, way = ray
+    reach = (height - start[2]) / way[2] if abs(way[2]) > 1e-6 else -1
+    return add(start, way, reach) if reach > 0 else None
+
+
+def _on_board(aim: Aim, position: Position) -> Step | None:
+    box, spot = position.box, _at_height(aim.ray, 0)
+    if not spot or not box.over_board(spot):
+        return None
+    holes = box.holes() if aim.tool == "pillar" and not aim.fine else {}
+    for name, centre in holes.items():
+        if math.dist(centre, spot[:2]) < HOLE_PULL * box["pillar.diameter"] and name not in position.pieces:
+            return {"on": name}
+    return {"at": [_rounded(spot[0], aim), _rounded(spot[1], aim)]}
+
+
+def _on_piece(aim: Aim, position: Position, name: str) -> Step | None:
+    assert aim.over and aim.point
+    support, car = aim.over, None
+    if support.kind == "car" and support.road and position.pieces[support.road].upright:
+        support, car = position.pieces[support.road], support
+    if support.id == name:
+        return None
+    x, y, _ = support.pose.to_own(aim.point)
+    if car and aim.tool == "pillar":  # a strike, from the side that is pointed at
+        return {"on": support.id, "along": round(x, 1), "against": car.id}
+    if support.kind == "pillar" and not aim.fine:
+        return {"on": support.id}
+    across = _rounded(y, aim, min(support.shape.size[1], position.box["road.width"]) / 2 + 0.1)
+    return {"on": support.id, **_shifts(_rounded(x, aim, CENTRE_PULL), across)}
+
+
+def _slid(aim: Aim) -> Step:
+    """A road starts in the middle, and follows the pointer from where the second support was clicked."""
+    first, last = aim.chosen
+    a, b = top_centre(first), top_centre(last)
+    line, middle = unit(sub(b, a), first.pose.forward), scale(add(a, b), 0.5)
+
+    def nearest(ray: Ray) -> float:
+        start, way = ray
+        offset, cosine = sub(start, middle), dot(line, way)
+        return (dot(offset, line) - cosine * dot(offset, way)) / max(1 - cosine * cosine, 0.01)
+
+    along = max(-500.0, min(500.0, nearest(aim.ray) - nearest(aim.anchor)))
+    on = first.id if first is last else [first.id, last.id]
+    return {"on": on, **_shifts(_rounded(along, aim, CENTRE_PULL))}
+
+
+def _flick(aim: Aim, piece: Piece) -> Step | None:
+    centre = piece.pose.position
+    if not (spot := _at_height(aim.ray, centre[2])):
+        return None
+    way = sub(spot, centre)
+    x, y, _ = scale(unit(way), min(FLICK * math.hypot(*way), limits.SPEED[1] / 2))
+    return {"push": piece.id, "speed": [round(x), round(y), 0]}

@@ -1,0 +1,131 @@
+"""What the page may ask of the table. Each request is a table of keys, and is checked like a file."""
+
+from __future__ import annotations
+
+import base64
+import re
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+from ..files import disk, values
+from ..files.loading import examples, from_table, is_study, load
+from ..files.piece_sets import PieceSet, refuse_mesh
+from ..files.records import Record
+from ..model import limits
+from ..model.errors import InputError, Where, choices, quoted
+from ..play.replay import replay
+from ..play.run import run
+from .aiming import meant, read_aim
+from .contest import Contest
+from .ghosts import Ghost
+from .keeping import OwnFile, as_text
+from .line import Stop, opened
+from .session import Table
+
+
+def step_of(stop: Stop, asked: Mapping[str, Any]) -> tuple[Any, str | None]:
+    """The step that a request points at, holds or has as typed text; and the piece that a click chooses."""
+    if "aim" in asked:
+        return meant(read_aim(asked["aim"], stop.position), stop.position, isinstance(stop, Contest))
+    if "typed" not in asked:
+        return _numeric(values.plain(values.table(asked.get("step"), Where(("step",))), Where())), None
+    typed = values.text(asked["typed"], Where(("typed",))).strip().removesuffix(",")
+    table = typed if typed.startswith("{") else f"{{ {typed} }}"
+    return disk.parse_table(f"step = {table}".encode(), "", Where())["step"], None
+
+
+def _numeric(typed: Any, key: str = "") -> Any:
+    """A form gives text. Where that is a plain number, it is saved as one."""
+    if isinstance(typed, Mapping):
+        return {name: _numeric(value, name) for name, value in typed.items()}
+    if isinstance(typed, tuple):
+        return [_numeric(value, key) for value in typed]
+    counts = "." in key or key in ("at", "along", "across", "rotate", "size", "tilt", "toward", "shake")
+    if counts and isinstance(typed, str) and re.fullmatch(r"\s*-?[0-9]{1,9}(\.[0-9]{1,9})?\s*", typed):
+        return float(typed) if "." in typed else int(typed)
+    return typed
+
+
+def ghost(stop: Stop, asked: Mapping[str, Any]) -> dict[str, Any]:
+    step, chooses = step_of(stop, values.table(asked, Where(), ("version", "aim", "step", "typed")))
+    return {"step": step, "chooses": chooses, "ghost": None if step is None else Ghost(stop, step).to_dict()}
+
+
+def download(table: Table, kind: Any) -> str:
+    document = table.signed(table.line.now).document()
+    if values.word(kind, Where(("kind",)), ("toml", "html")) == "toml":
+        return as_text(table.signed(table.line.now), "download.toml")
+    if isinstance(document, PieceSet):
+        raise InputError("there is nothing to replay yet.")
+    return (replay(document, follow=True) if isinstance(document, Record) else run(document)).html()
+
+
+def _play(table: Table, asked: Mapping[str, Any]) -> None:
+    table.play(step_of(table.line.now, asked)[0])
+
+
+def _open(table: Table, asked: Mapping[str, Any]) -> None:
+    """Only the user's own FILE, an example, a kept table, or the bytes that the browser sends."""
+    source = values.word(asked.get("source"), Where(("source",)), ("file", "example", "kept", "upload"))
+    name = values.text(asked.get("name", ""), Where(("name",)))
+    if source == "upload":
+        return table.lay(opened(_uploaded(name, asked.get("data"))))
+    known = {
+        "file": {table.given.path.name: table.given.path} if table.given else {},
+        "example": examples(),
+        "kept": {path.name: path for path in table.shelf.tables()},
+    }[source]
+    if name not in known:
+        raise InputError(f"{quoted(name)} is not a file that this table was given. {choices(name, known)}")
+    if source == "kept":
+        return table.resume(known[name])
+    own = OwnFile(known[name]) if source == "file" else None
+    found = opened(load(known[name]))
+    table.given = own or table.given
+    return table.lay(found, own)
+
+
+def _uploaded(name: str, data: Any) -> Any:
+    where = Where((name,))
+    try:
+        content = base64.b64decode(data, validate=True)
+    except (TypeError, ValueError):
+        raise where.error("its content must be sent in base 64.") from None
+    if len(content) > limits.FILE_BYTES:
+        raise where.error(f"it is larger than the limit of {limits.FILE_BYTES / 1e6:g} MB.")
+    keys = disk.parse_table(content, Path(name).suffix, where)
+    if is_study(keys):
+        raise where.error("this is a study. The table opens scenarios, game records and piece sets.")
+    refuse_mesh(keys.get("pieces"), where.at("pieces"))
+    return from_table(keys, name, studies=False)
+
+
+def _resize(table: Table, asked: Mapping[str, Any]) -> None:
+    table.resize(_numeric(values.plain(values.table(asked.get("set"), Where(("set",))), Where())))
+
+
+COMMANDS: Mapping[str, tuple[tuple[str, ...], Callable[[Table, Mapping[str, Any]], None]]] = {
+    "play": (("aim", "step", "typed"), _play),
+    "end-turn": ((), lambda table, _: table.end_turn()),
+    "overrule": ((), lambda table, _: table.overrule()),
+    "wake-bot": ((), lambda table, _: table.wake_bot()),
+    "undo": ((), lambda table, _: table.undo()),
+    "redo": ((), lambda table, _: table.redo()),
+    "save": ((), lambda table, _: table.save()),
+    "jump": (("to",), lambda table, asked: table.jump(asked.get("to"))),
+    "seat": (("seats",), lambda table, asked: table.seat(asked.get("seats"))),
+    "resize": (("set",), _resize),
+    "open": (("source", "name", "data"), _open),
+    "new": (
+        ("mode", "rules", "seats"),
+        lambda table, asked: table.new(asked.get("mode"), asked.get("rules"), asked.get("seats")),
+    ),
+}
+
+
+def obey(table: Table, asked: Mapping[str, Any]) -> None:
+    """Do what is asked, or raise with the table unchanged."""
+    keys, command = COMMANDS[values.word(asked.get("do"), Where(("do",)), COMMANDS)]
+    command(table, values.table(asked, Where(), ("version", "do", *keys)))
+    table.settle()

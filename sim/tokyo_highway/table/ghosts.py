@@ -1,0 +1,119 @@
+"""What a step would do as its piece is let go, with no time passing. It never says that anything stands."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+from typing import Any
+
+from ..geometry.seats import seated, top_centre
+from ..model.actions import Place, Push, Remove
+from ..model.box import SIZES
+from ..model.errors import IllegalMove, InputError, Where
+from ..model.game import Brush, GameAction, GameState, Knock
+from ..model.position import Piece
+from ..model.watcher import Watcher
+from ..physics.step import set_down
+from ..play.moves import read_move
+from ..rules import building, referee
+from ..rules.eliminations import Eliminations
+from ..rules.hands import in_hand
+from ..views.footage import looks
+from ..views.text import listed
+from .aiming import FLICK
+from .contest import Contest
+from .line import Stop
+
+
+class Ghost:
+    def __init__(self, stop: Stop, step: Any) -> None:
+        self.position = stop.position
+        self.pieces: list[Piece] = []
+        self.strikes: list[str] = []
+        self.notes: list[str] = []
+        self.broken: IllegalMove | None = None
+        self.problem: str | None = None
+        self.actions: tuple[GameAction, ...] = ()
+        try:
+            if isinstance(stop, Contest):
+                self._judge(stop, step)
+            else:
+                self.actions = stop.read(step).actions
+                for place in self._places():
+                    self._set_down(place, stop.watcher)
+        except InputError as error:
+            self.problem = str(error)
+
+    def to_dict(self) -> dict[str, Any]:
+        """`kind` is `refused`, `strike`, `note` or `plain`."""
+        said = [f"It strikes {listed(self.strikes)}."] * bool(self.strikes) + self.notes
+        if self.broken:
+            said = [f"{self.broken.rule}: {self.broken.message}"]
+        refused = self.problem or self.broken
+        return {
+            "kind": "refused" if refused else "strike" if self.strikes else "note" if said else "plain",
+            "text": self.problem or " ".join(said),
+            "rule": self.broken and self.broken.rule,
+            "strikes": self.strikes,
+            "pieces": [{**looks(p), "position": p.pose.position, "xyzw": p.pose.xyzw} for p in self.pieces],
+            "targets": [name for action in self.actions for name in _targets(action)],
+            "arrow": next((self._arrow(a) for a in self.actions if isinstance(a, Push)), None),
+        }
+
+    def _places(self) -> list[Place]:
+        return [action for action in self.actions if isinstance(action, Place)]
+
+    def _judge(self, stop: Contest, step: Any) -> None:
+        state = stop.state
+        actions = read_move(state, step, Where(), stop.game._numbers).actions
+        self.actions = tuple(replace(a, owner=state.player) if isinstance(a, Place) else a for a in actions)
+        try:
+            referee.check_turn(state, None)
+        except IllegalMove as over:
+            self.broken = over
+            return
+        broken = list(referee.before(state, self.actions))
+        for place in self._places():
+            if referee.missing(self.position, place):
+                break
+            state = referee.placed(replace(state, position=self.position), place)
+            self._set_down(place, Eliminations(state, place.id if place.kind == "car" else None))
+            if place.kind == "road":
+                broken += building.road_at_rest(self.position, place.id, state.pillars)
+            elif place.kind == "pillar" and len(state.pillars) == 2:
+                self._check_span(state)
+        self.broken = referee.first_of(broken)
+
+    def _set_down(self, place: Place, watcher: Watcher) -> None:
+        if place.approach or place.drop:  # what it meets on its way is up to the simulation
+            self.pieces.append(seated(self.position, place))
+            return
+        self.position, clip, _ = set_down(self.position, place, watcher)
+        self.pieces.append(clip.shown[0])
+        self.notes += [f"{note.replace('came to lie', 'would lie')}." for note in clip.notes]
+        for event in (event for event in clip.events if event.kind == "eliminated"):
+            if event.piece == place.id:
+                why = "its road touches" if event.reason == "road-in-contact" else "it touches"
+                self.notes.append(f"{place.id} would be eliminated: {why} {event.by}.")
+            else:
+                self.strikes.append(event.piece)
+
+    def _check_span(self, state: GameState) -> None:
+        """Both new pillars must carry the road, so say in time if none is long enough."""
+        box = self.position.box
+        a, b = (top_centre(self.position.pieces[name]) for name in state.pillars)
+        sizes = (size for size in SIZES["road"] if in_hand(self.position, state.player, "road", size))
+        longest = max((box[f"road.{size}"] for size in sizes), default=0)
+        if math.dist(a, b) - box["pillar.diameter"] >= longest:
+            apart = f"It is {math.dist(a, b):.0f} mm from {state.pillars[0]}"
+            self.notes.append(f"Too far. {apart}, and your longest road has {longest:g} mm.")
+
+    def _arrow(self, push: Push) -> list[list[float]]:
+        start = self.position.pieces[push.id].pose.position if push.id in self.position.pieces else (0, 0, 0)
+        return [list(start), [mm + speed / FLICK for mm, speed in zip(start, push.speed, strict=True)]]
+
+
+def _targets(action: GameAction) -> tuple[str, ...]:
+    if isinstance(action, Knock):
+        return action.ids
+    return (action.id,) if isinstance(action, Push | Brush | Remove) else ()

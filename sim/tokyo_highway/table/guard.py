@@ -1,0 +1,80 @@
+"""What the server refuses before the table sees it."""
+
+from __future__ import annotations
+
+import json
+from typing import Any, NoReturn
+
+from starlette.datastructures import Headers
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from ..model import limits
+from ..model.errors import quoted
+
+HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; img-src data:; frame-ancestors 'none'",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "no-store",
+}
+
+
+class Refusal(Exception):
+    def __init__(self, status: int, message: str) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+def answer(data: Any, status: int = 200) -> Response:
+    return Response(
+        json.dumps(data, separators=(",", ":"), default=dict), status, HEADERS, "application/json"
+    )
+
+
+class OwnPageOnly:
+    """Any site that the user visits can send requests to this port, under its own name or ours."""
+
+    def __init__(self, app: ASGIApp, port: int) -> None:
+        self.app = app
+        self.hosts = [f"{name}:{port}".removesuffix(":80") for name in ("127.0.0.1", "localhost")]
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        problem = self._problem(Headers(scope=scope), scope["path"]) if scope["type"] == "http" else None
+        await (answer({"error": problem}, 403) if problem else self.app)(scope, receive, send)
+
+    def _problem(self, headers: Headers, path: str) -> str | None:
+        host = ", ".join(headers.getlist("host")).lower()
+        if host not in self.hosts:
+            return f"the Host {quoted(host)} is not this table's. Open http://{self.hosts[0]}/."
+        for origin in headers.getlist("origin"):
+            if origin.lower() not in (f"http://{own}" for own in self.hosts):
+                return f"the Origin {quoted(origin)} is not this table's page, which is http://{host}."
+        if path != "/" and headers.get("sec-fetch-site", "none") not in ("none", "same-origin"):
+            return "only the table's own page may ask for this."
+        return None
+
+
+async def read_json(request: Request) -> dict[str, Any]:
+    too_large = Refusal(413, f"the request is larger than the limit of {limits.REQUEST_BYTES / 1e6:g} MB.")
+    if int(request.headers.get("content-length", "0")) > limits.REQUEST_BYTES:
+        raise too_large
+    if request.headers.get("content-type", "").partition(";")[0].strip().lower() != "application/json":
+        raise Refusal(415, "the request must have the Content-Type application/json.")
+    body = bytearray()
+    try:
+        async for chunk in request.stream():
+            body += chunk
+            if len(body) > limits.REQUEST_BYTES:
+                raise too_large
+        asked = json.loads(body, parse_constant=_not_a_number)
+    except (ValueError, RecursionError, ClientDisconnect) as error:
+        raise Refusal(400, f"the request is not valid JSON: {str(error)[:100]}.") from None
+    if not isinstance(asked, dict):
+        raise Refusal(400, "the request must be a JSON object.")
+    return asked
+
+
+def _not_a_number(word: str) -> NoReturn:
+    raise ValueError(f"{word} is not a number")

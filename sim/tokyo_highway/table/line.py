@@ -1,0 +1,87 @@
+"""A structure or a game with every step that it has, and the one that is on the table."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from ..files.loading import Loaded
+from ..files.piece_sets import PieceSet, Settings
+from ..files.records import Record
+from ..files.scenarios import Scenario
+from ..model import limits
+from ..model.errors import InputError
+from ..model.recording import Recording
+from ..play.game import Game
+from ..play.replay import replay
+from .contest import Contest
+from .sandbox import Sandbox
+
+Stop = Sandbox | Contest
+
+
+@dataclass(frozen=True)
+class Line:
+    stops: tuple[Stop, ...]  # the first is before any step
+    at: int = 0
+
+    @property
+    def now(self) -> Stop:
+        return self.stops[self.at]
+
+    @property
+    def at_end(self) -> bool:
+        return self.at == len(self.stops) - 1
+
+    def then(self, stops: Iterable[Stop]) -> Line:
+        """These in place of all that followed."""
+        kept = (*self.stops[: self.at + 1], *stops)
+        _check_length(kept[-1].mark[0])
+        return Line(kept, len(kept) - 1)
+
+    def to(self, at: int) -> Line:
+        return replace(self, at=at)
+
+    def holds(self, other: Line) -> bool:
+        """Whether all of the other's stops are among its own."""
+        return self.stops[len(other.stops) - 1 : len(other.stops)] == other.stops[-1:]
+
+    def recording(self, since: int) -> Recording:
+        clips = tuple(clip for stop in self.stops[since + 1 : self.at + 1] for clip in stop.clips)
+        return Recording(self.stops[since].position, clips, self.now.position)
+
+
+@dataclass(frozen=True)
+class Opened:
+    line: Line
+    notice: str = ""
+    whole: bool = True  # whether all of the file is on the table
+
+
+def opened(document: Loaded, settings: Settings | None = None) -> Opened:
+    """A file's steps, played to their end. A record is followed where the simulation goes otherwise."""
+    settings = settings or document.settings
+    if isinstance(document, PieceSet):
+        return Opened(Line((Sandbox.empty(settings),)))
+    if isinstance(document, Scenario):
+        _check_length(len(document.steps))
+        stops = replace(Sandbox.empty(settings, document), steps=document.steps).rebuilt(settings)
+        return Opened(Line(tuple(stops), len(stops) - 1))
+    if not isinstance(document, Record):
+        raise InputError("this is a study. The table opens scenarios, game records and piece sets.")
+    _check_length(sum(len(turn["steps"]) for turn in document.turns))
+    result = replay(document, pieces=settings.piece_set(), follow=True)
+    start = Contest(Game(rules=document.rules, pieces=settings.piece_set(), title=document.title))
+    line = Line((start,)).then(start.continued(result._moments[1:]))
+    if illegal := result.illegal:
+        stopped = f"Turn {illegal.turn} is illegal ({illegal.rule}): {illegal.message}"
+        return Opened(line, f"{stopped} The game is shown up to there.", whole=False)
+    differs = result.differs
+    return Opened(
+        line, f"In turn {differs.turn}, {differs.message} The record is followed." if differs else ""
+    )
+
+
+def _check_length(steps: int) -> None:
+    if steps > limits.TABLE_STEPS:
+        raise InputError(f"this makes {steps:,} steps, and the table takes {limits.TABLE_STEPS:,}.")

@@ -1,0 +1,127 @@
+"""A scenario that is being built, after one of its steps."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+from ..files import values
+from ..files.piece_sets import PieceSet, Settings
+from ..files.placing import Names
+from ..files.scenarios import Scenario, plan
+from ..files.steps import StepReader
+from ..model.actions import Move
+from ..model.errors import InputError, SimulationError, Where
+from ..model.frozen import FrozenMap
+from ..model.position import Position
+from ..model.recording import Clip, Recording
+from ..model.results import verdict_of
+from ..model.watcher import Watcher
+from ..physics.step import advance
+from ..play.run import Remark, deeds, obstacle
+from ..rules.touches import TouchedCars
+
+
+@dataclass(frozen=True, eq=False)
+class Sandbox:
+    settings: Settings
+    position: Position
+    origin: Scenario | None = None  # the file that it came from, whose other keys are saved with it
+    steps: tuple[Mapping[str, Any], ...] = ()
+    history: tuple[Clip, ...] = field(default=(), repr=False)
+    clips: tuple[Clip, ...] = ()  # of the last step
+    remarks: tuple[str, ...] = ()
+
+    @classmethod
+    def empty(cls, settings: Settings, origin: Scenario | None = None) -> Sandbox:
+        return cls(settings, Position(settings.work_out()[0]), origin)
+
+    @property
+    def title(self) -> str:
+        return self.origin.title if self.origin else ""
+
+    @property
+    def mark(self) -> tuple[int, int]:
+        """How far along it is, in terms that survive saving and opening."""
+        return len(self.steps), 0
+
+    @property
+    def verdict(self) -> str:
+        return verdict_of(Recording(Position(self.position.box), self.history, self.position))
+
+    @property
+    def watcher(self) -> Watcher:
+        return Watcher() if self.origin and not self.origin.eliminations else TouchedCars()
+
+    def read(self, step: Any) -> Move:
+        """The next step. One that a run would skip is refused, since here the user can choose another."""
+        reader, names = self._reader, self._reader.names
+        own = Names(dict(names.in_use), set(names.fixed), set(names.ever))
+        move = StepReader(reader.box, reader.numbers, own).read(step, Where())
+        if problem := obstacle(self.position, move):
+            raise InputError(f"{problem}. Undo goes back to before that.")
+        return move
+
+    def played(self, typed: Any) -> Sandbox:
+        step = values.plain(typed, Where())
+        move = self.read(step)
+        replace(self, steps=(*self.steps, step)).document()  # what a whole file may not hold is refused too
+        return self._after(step, move)
+
+    def rebuilt(self, settings: Settings) -> list[Sandbox]:
+        """The empty board and each of the steps, with these settings."""
+        stops = [Sandbox.empty(settings, self.origin)]
+        moves = plan(self._scenario(settings, {}), settings).moves if self.steps else ()
+        for step, move in zip(self.steps, moves, strict=True):
+            try:
+                stops.append(stops[-1]._after(step, move))
+            except (InputError, SimulationError) as error:
+                raise type(error)(": ".join((*move.where.parts, str(error)))) from None
+        return stops
+
+    def document(self) -> Scenario | PieceSet:
+        if not self.steps:
+            return self.settings.piece_set()
+        origin = self.origin
+        unchanged = origin and (origin.steps, origin.settings) == (self.steps, self.settings)
+        return self._scenario(self.settings, origin.expect if origin and unchanged else {})
+
+    def _scenario(self, settings: Settings, expect: Mapping[str, Any]) -> Scenario:
+        origin = self.origin
+        return Scenario(
+            self.steps,
+            title=self.title,
+            pieces=settings.piece_set(),
+            eliminations=origin.eliminations if origin else True,
+            expect=expect,
+            tolerance=origin.tolerance if origin else FrozenMap(),
+        )
+
+    @cached_property
+    def _reader(self) -> StepReader:
+        reader = StepReader(*self.settings.work_out())
+        for step in self.steps:
+            reader.read(step, Where())
+        return reader
+
+    def _after(self, step: Mapping[str, Any], move: Move) -> Sandbox:
+        position, watcher = self.position, self.watcher
+        clips: list[Clip] = []
+        remarks: list[str] = []
+        for deed in deeds(move, False, lambda: position):  # noqa: B023 (it is meant to see each new position)
+            if isinstance(deed, Remark):
+                remarks.append(f"Skipped: {deed.message}")
+            else:
+                position, clip = advance(position, deed, watcher)
+                clips.append(clip.numbered(len(self.steps) + 1))
+                remarks += clip.notes
+        return replace(
+            self,
+            position=position,
+            steps=(*self.steps, step),
+            history=(*self.history, *clips),
+            clips=tuple(clips),
+            remarks=tuple(remarks),
+        )

@@ -1,0 +1,262 @@
+"""The table itself: what is on it, what can be done to it, and the work that goes on behind it."""
+
+from __future__ import annotations
+
+import random
+import threading
+import uuid
+from collections.abc import Callable, Mapping
+from concurrent.futures import Executor, Future
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from ..files import values
+from ..files.loading import load
+from ..files.piece_sets import Settings, refuse_mesh
+from ..model import limits
+from ..model.errors import IllegalMove, InputError, SimulationError, Where
+from ..model.figures import BOTS
+from ..play.game import Game
+from .contest import Contest, bot_turn
+from .keeping import OwnFile, Shelf, facts_of
+from .line import Line, Opened, Stop, opened
+from .sandbox import Sandbox
+from .steadiness import margin_of
+
+PERSON = "person"
+MOST_UNDONE = 1_000
+
+
+@dataclass(frozen=True)
+class Seats:
+    red: str = PERSON
+    blue: str = PERSON
+    unsteadiness: float = 0.0  # mm, of every hand
+
+    @classmethod
+    def read(cls, typed: Any) -> Seats:
+        where = Where(("seats",))
+        given = values.table(typed, where, ("red", "blue", "unsteadiness"))
+        red, blue = (values.word(given.get(s, PERSON), where.at(s), (PERSON, *BOTS)) for s in ("red", "blue"))
+        if PERSON not in (red, blue):
+            raise where.error("one player must be a person. `highway selfplay` lets two bots play.")
+        shaky = given.get("unsteadiness", 0)
+        return cls(
+            red, blue, values.Numbers().one(shaky, Where(("unsteadiness",)), limits.UNSTEADINESS, "mm")
+        )
+
+
+class Table:
+    """Whoever calls a method that changes it holds `lock`, and then calls `settle`."""
+
+    def __init__(self, shelf: Shelf, aide: Executor, seed: int | None = None) -> None:
+        self.shelf, self.aide, self.rng = shelf, aide, random.Random(seed)
+        self.lock = threading.RLock()
+        self.given: OwnFile | None = None  # FILE, which the page may open again
+        self.out: OwnFile | None = None  # --out
+        self.file: OwnFile | None = None  # where Save writes
+        self.line = Line((Contest(Game()),))
+        self.seats = Seats()
+        self.past: list[Line] = []
+        self.future: list[Line] = []
+        self.saved: Stop | None = None
+        self.since = 0  # the stop from which the page shows what happened
+        self.notice = ""
+        self.margin: dict[str, Any] | None = None
+        self.job: Future[Any] | None = None
+        self.version = self.sitting = ""
+        self.on_change: Callable[[], None] = lambda: None
+
+    @property
+    def bot(self) -> str | None:
+        """The bot whose turn it is."""
+        return self._bot_at(self.line.now)
+
+    def lay(self, found: Opened, file: OwnFile | None = None, seats: Seats | None = None) -> None:
+        """Another structure or game. The last one stays on the shelf."""
+        self.shelf.turn_over()
+        self.line, self.since, self.notice = found.line, found.line.at, found.notice
+        self.seats, self.past, self.future = seats or Seats(), [], []
+        self.file = self.out or (file if found.whole else None)
+        self.saved = found.line.now if file and self.file is file else None
+        self.sitting = uuid.uuid4().hex
+
+    def resume(self, kept: Path) -> None:
+        facts = facts_of(kept)
+        found = opened(load(kept))
+        marks = [list(stop.mark) for stop in found.line.stops]
+        at = marks.index(facts["at"]) if facts.get("at") in marks else found.line.at
+        own = self.given if self.given and facts.get("file") == self.given.seen else None
+        notice = "" if found.whole else found.notice
+        self.lay(Opened(found.line.to(at), notice, found.whole), own, Seats.read(facts.get("seats", {})))
+        self.saved = self.line.now if own and facts.get("saved") else None
+        if found.whole:
+            self.shelf.turn_over(kept)
+
+    def new(self, mode: Any, rules: Any, seats: Any, pieces: Settings | None = None) -> None:
+        settings = pieces or self.line.now.settings.pieces_only()
+        if values.word(mode, Where(("mode",)), ("game", "sandbox")) == "sandbox":
+            return self.lay(Opened(Line((Sandbox.empty(settings),))))
+        players = Seats.read(seats or {})
+        start = Contest(Game(rules=rules, pieces=settings.piece_set()))
+        return self.lay(Opened(Line((start,))), seats=players)
+
+    def play(self, step: Any) -> None:
+        now = self.line.now
+        if isinstance(now, Sandbox):
+            return self._go(self.line.then([now.played(step)]), self.line.at)
+        try:
+            after = self._persons_game().played(step, self.seats.unsteadiness, self.rng)
+        except IllegalMove as foul:
+            if self.seats.unsteadiness and not now.game.check(step):
+                raise IllegalMove(foul.rule, f"your hand slipped, so try again: {foul.message}") from None
+            raise
+        return self._go(self.line.then([after]), self.line.at)
+
+    def end_turn(self) -> None:
+        self._go(self.line.then([self._persons_game().ended()]), self.line.at)
+
+    def overrule(self) -> None:
+        back = self.line.to(max(0, self.line.at - 1))
+        if not isinstance(back.now, Contest) or not isinstance(self.line.now, Contest):
+            raise InputError("only a fall in a game can be overruled.")
+        self._go(back.then([back.now.overruled(self.line.now)]), back.at)
+        self.notice = "It is held up, as at your table. Replay the saved record with --follow."
+
+    def resize(self, changes: Any) -> None:
+        last = self.line.stops[-1]
+        if not isinstance(last, Sandbox):
+            raise InputError("a game keeps its dimensions. Change them in the sandbox, and start a new game.")
+        refuse_mesh(changes, Where())
+        self._go(Line(tuple(last.rebuilt(last.settings.changed(changes, Where()))), self.line.at), 0)
+
+    def seat(self, seats: Any) -> None:
+        self.seats, self.since = Seats.read(seats), self.line.at
+
+    def jump(self, to: Any) -> None:
+        at = values.whole(to, Where(("to",)), 0, len(self.line.stops) - 1)
+        self._go(self.line.to(at), max(0, at - 1))
+
+    def wake_bot(self) -> None:
+        """Let the bot play on from an earlier step, or try again."""
+        if not self.bot:
+            raise InputError("it is not a bot's turn.")
+        self._go(self.line.then([]), self.line.at)
+
+    def undo(self) -> None:
+        earlier = self.past.pop() if self.past else self._neighbour(range(self.line.at - 1, -1, -1), "undo")
+        self.future.append(self.line)
+        self._return_to(earlier)
+
+    def redo(self) -> None:
+        onward = range(self.line.at + 1, len(self.line.stops))
+        later = self.future.pop() if self.future else self._neighbour(onward, "redo")
+        self.past.append(self.line)
+        self._return_to(later)
+
+    def save(self) -> None:
+        if not self.file:
+            raise InputError("this table has no file. Download it, or start with: highway play --out FILE.")
+        self.file.save(self.signed(self.line.now), self.shelf)
+        self.saved, self.since, self.notice = self.line.now, self.line.at, f"Saved {self.file.path}."
+
+    def signed(self, stop: Stop) -> Stop:
+        """A game without a title says if a bot played in it."""
+        seats = [f"{seat} is the {bot} bot" for seat, bot in asdict(self.seats).items() if bot in BOTS]
+        if isinstance(stop, Contest) and seats and not stop.title:
+            return stop.retitled(f"A game in which {seats[0]}")
+        return stop
+
+    def settle(self, think: bool = True) -> None:
+        """After a change: keep it on disk, and start the margin or the bot's turn."""
+        self.version = uuid.uuid4().hex
+        self._keep()
+        if self.job:
+            self.job.cancel()
+        now, self.job, self.margin = self.line.now, None, None
+        if isinstance(now, Contest) and self.bot and self.line.at_end and think:
+            seed = self.rng.getrandbits(32)
+            self._start(self._bot_played, bot_turn, now.bare(), self.bot, self.seats.unsteadiness, seed)
+        elif isinstance(now, Sandbox) and now.steps and now.verdict == "stands":
+            held = any(piece.held for piece in now.position.pieces.values())
+            if not held:
+                self._start(self._margin_found, margin_of, now.position)
+        self.on_change()
+
+    def _keep(self) -> None:
+        line, own = self.line, self.given and self.file is self.given
+        if len(line.stops) == 1 and not self.past and not self.future and not self.shelf.tables():
+            return
+        kind = "Game" if isinstance(line.now, Contest) else "Sandbox"
+        facts = {
+            "at": line.now.mark,
+            "seats": asdict(self.seats),
+            "file": self.given.seen if self.given and own else None,
+            "saved": self.saved is line.now,
+            "what": f"{kind}, {line.stops[-1].mark[0]} steps",
+        }
+        try:
+            self.shelf.keep(self.signed(line.stops[-1]), facts)
+        except InputError as error:
+            self.notice = f"This step is not kept on disk, so save or download your work. {error}"
+
+    def _start(self, then: Callable[[Any], None], job: Callable[..., Any], *arguments: Any) -> None:
+        def finish(done: Future[Any]) -> None:
+            with self.lock:
+                if done is not self.job or done.cancelled():
+                    return
+                self.job = None
+                try:
+                    then(done.result())
+                except (InputError, SimulationError, RuntimeError) as error:
+                    self.notice = f"No {'move from the bot' if self.bot else 'margin'}: {error}"
+                self.on_change()
+
+        try:
+            self.job = self.aide.submit(job, *arguments)
+        except RuntimeError:
+            self.notice = "The process for margins and bots has ended. Restart highway play: nothing is lost."
+        else:  # on a thread of its own, since the pool's thread must not wait for the lock
+            self.job.add_done_callback(
+                lambda done: threading.Thread(target=finish, args=[done], daemon=True).start()
+            )
+
+    def _margin_found(self, margin: Mapping[str, Any]) -> None:
+        self.margin = dict(margin)
+
+    def _bot_played(self, moments: Any) -> None:
+        now = self.line.now
+        assert isinstance(now, Contest)
+        self.since, self.line = self.line.at, self.line.then(now.continued(moments))
+        self.notice = "The bot could not finish its turn." if self.bot else ""
+        self.settle(think=False)
+
+    def _bot_at(self, stop: Stop) -> str | None:
+        if not isinstance(stop, Contest) or stop.state.result != "unfinished":
+            return None
+        seat: str = getattr(self.seats, stop.state.player)
+        return None if seat == PERSON else seat
+
+    def _persons_game(self) -> Contest:
+        now = self.line.now
+        if not isinstance(now, Contest):
+            raise InputError("the sandbox has no turns.")
+        if self.bot:
+            raise IllegalMove("out-of-turn", f"it is the turn of {now.state.player}, which the bot plays.")
+        return now
+
+    def _go(self, line: Line, since: int) -> None:
+        self.past = [*self.past[-MOST_UNDONE:], self.line]
+        self.line, self.since, self.future, self.notice = line, since, [], ""
+
+    def _neighbour(self, way: range, verb: str) -> Line:
+        """The nearest step that way at which a person is to play, or else the furthest."""
+        if not way:
+            raise InputError(f"there is nothing to {verb}.")
+        return self.line.to(next((n for n in way if not self._bot_at(self.line.stops[n])), way[-1]))
+
+    def _return_to(self, line: Line) -> None:
+        """Steps that were undone stay in the line, and so on disk, until another takes their place."""
+        line = replace(self.line, at=line.at) if self.line.holds(line) else line
+        self.line, self.since, self.notice = line, line.at, ""

@@ -1,0 +1,65 @@
+// The page's line to the server, which owns the table. Every command names the version that it was made for.
+
+const GONE = "The table's server does not answer. Start it again with `highway play`: each step has been kept.";
+
+async function ask(route, body) {
+  const post = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
+  const response = await fetch(`/page/${route}`, body ? post : {}).catch(() => Promise.reject(new Error(GONE)));
+  const answer = await response.json().catch(() => ({ error: "The server failed. Its terminal says why." }));
+  if (!response.ok) throw new Error(answer.error);
+  return answer;
+}
+
+class Link {
+  constructor(show, say) {
+    Object.assign(this, { show, say, state: null, busy: false });
+  }
+
+  take(state) {
+    if (!state || state.stamp === this.state?.stamp) return;
+    const before = this.state;
+    this.state = state;
+    this.show(state, before);
+  }
+
+  // Follows the bot, the margin and other tabs. An answer that a command has overtaken is dropped.
+  async watch() {
+    const known = this.state;
+    const state = await ask(`state?stamp=${known?.stamp}`).catch((error) => error);
+    if (state instanceof Error) this.say(state.message, true);
+    else if (this.lost) this.say("");
+    this.lost = state instanceof Error;
+    if (!this.lost && this.state === known) this.take(state);
+    clearTimeout(this.timer);
+    this.timer = setTimeout(() => this.watch(), this.state?.working ? 120 : 600);
+  }
+
+  // Gives the answer, or nothing if it was refused.
+  async send(route, body) {
+    if (this.busy || !this.state) return undefined;
+    this.setBusy(true);
+    const began = Date.now();
+    const clock = setInterval(() => this.say(`Simulating… ${Math.round((Date.now() - began) / 1000)} s`), 1000);
+    try {
+      const answer = await ask(route, { version: this.state.version, ...body }).finally(() => clearInterval(clock));
+      this.say("");
+      if (route === "do") this.take(answer);
+      return answer;
+    } catch (error) {
+      await this.watch();
+      this.say(error.message, true);
+      return undefined;
+    } finally {
+      this.setBusy(false);
+    }
+  }
+
+  command(name, more = {}) {
+    return this.send("do", { do: name, ...more });
+  }
+
+  setBusy(busy) {
+    this.busy = busy;
+    document.body.setAttribute("aria-busy", busy);
+  }
+}

@@ -1,0 +1,134 @@
+// The controls round the stage. Users' text is only ever set as text.
+
+function say(text, bad = false) {
+  Object.assign(byId("notice"), { textContent: text, hidden: !text, className: bad ? "bad" : "" });
+}
+
+const filled = (form) => Object.fromEntries([...new FormData(form)].filter(([, value]) => value.trim()));
+
+function field(parent, label, name, value, choices) {
+  const input = element(element(parent, "label", "", label), choices ? "select" : "input", "");
+  for (const choice of choices ?? []) element(input, "option", "", choice);
+  return Object.assign(input, { name, value });
+}
+
+function seatFields(parent, seats, players) {
+  parent.replaceChildren();
+  field(parent, "red", "red", seats.red, players);
+  field(parent, "blue", "blue", seats.blue, players);
+  field(parent, "unsteady hand, mm", "unsteadiness", seats.unsteadiness);
+}
+
+class Panels {
+  constructor(link, hand, choices) {
+    Object.assign(this, { link, hand, choices, buttons: [] });
+    hand.onPick = () => this.buttons.forEach(([button, tool]) => button.setAttribute("aria-pressed", tool === hand.tool));
+    hand.onAnswer = () => hand.typed || this.mirror(hand.step);
+    for (const button of document.querySelectorAll("[data-do]")) button.onclick = () => link.command(button.dataset.do);
+    const steps = { jolt: { shake: 0.2 }, stuck: { stuck: true }, "both-stuck": { stuck: "both" } };
+    for (const [id, step] of Object.entries(steps)) byId(id).onclick = () => link.command("play", { step });
+    const onSubmit = (id, action) => {
+      byId(id).onsubmit = (event) => {
+        event.preventDefault();
+        action(byId(id));
+      };
+    };
+    for (const id of ["tilt", "shake"]) onSubmit(id, (form) => link.command("play", { step: filled(form) }));
+    for (const [id, read] of [["exact", () => this.exact()], ["typed", () => filled(byId("typed"))]]) {
+      const question = () => (Object.keys(read()).length ? read() : null);
+      byId(id).oninput = () => hand.type(question());
+      onSubmit(id, async (form) => {
+        if (!question()) say("Pick a piece below, and say where it goes.", true);
+        else if (await link.command("play", question())) form.reset();
+      });
+    }
+    onSubmit("seats", () => {});
+    byId("seats").onchange = async () => (await link.command("seat", { seats: filled(byId("seats")) })) || this.showGame(link.state);
+  }
+
+  exact() {
+    const { on, x, y, size, ...shifts } = filled(byId("exact"));
+    const list = (text) => (text.includes(",") ? text.split(",").map((part) => part.trim()) : text.trim());
+    const where = { ...(on && { on: list(on) }), ...((x || y) && { at: [x ?? 0, y ?? 0] }) };
+    return this.hand.tool?.head ? { step: { ...this.hand.tool.head, ...(size && { size: list(size) }), ...where, ...shifts } } : {};
+  }
+
+  // The form shows the ghost's numbers, to start typing from.
+  mirror(step) {
+    const { on = [...new Set(this.hand.chosen)], at: [x, y] = [], along, across, rotate } = step ?? {};
+    for (const [name, value] of Object.entries({ on: [on].flat().join(", "), x, y, along, across, rotate })) {
+      byId("exact").elements[name].value = value ?? "";
+    }
+  }
+
+  startTyping() {
+    byId("numbers").open = true;
+    const question = this.exact();
+    if (question.step) this.hand.type(question);
+    byId("exact").elements[question.step?.at ? "x" : question.step?.on ? "along" : "on"].select();
+  }
+
+  show(state, before) {
+    Object.assign(document.body.dataset, { mode: state.mode, player: state.player ?? "" });
+    document.title = byId("title").textContent = state.title || `Tokyo Highway: ${state.mode}`;
+    byId("status").textContent = state.status;
+    if (state.version !== before?.version || state.notice !== before.notice) say(state.notice);
+    Object.assign(byId("save"), { hidden: !state.file, disabled: state.saved, textContent: `${state.saved ? "Saved" : "Save"} ${state.file}` });
+    const usable = { undo: "canUndo", redo: "canRedo", "end-turn": "canEnd", jolt: "playing", stuck: "canBeStuck", "both-stuck": "canBeStuck" };
+    for (const [id, key] of Object.entries(usable)) byId(id).disabled = !state[key];
+    byId("overrule").hidden = !state.canOverrule;
+    byId("wake-bot").hidden = !state.botWaits;
+    if (state.version === before?.version) return;
+    byId("hands").hidden = true;
+    if (state.mode === "game") this.showGame(state);
+    else this.showDimensions(state.dimensions);
+    byId("supports").replaceChildren(...[...state.supports, ...Object.keys(state.props.board.holes)].map((id) => new Option(id)));
+    this.showCommentary(state);
+    this.showTools(state, before);
+  }
+
+  showGame(state) {
+    showHands(state.hands, state.player);
+    seatFields(byId("seats"), state.seats, this.choices.players);
+    byId("rules").textContent = Object.entries(state.rules).map((pair) => pair.join(": ")).join(", ");
+  }
+
+  showDimensions(dimensions) {
+    const panel = byId("dimensions");
+    const keys = Object.keys(dimensions);
+    if (panel.dataset.keys !== keys.join()) {
+      panel.dataset.keys = keys.join();
+      panel.replaceChildren();
+      for (const key of keys) {
+        field(panel, key, key, "").onchange = async ({ target }) =>
+          (await this.link.command("resize", { set: { [key]: target.value } })) || this.showDimensions(this.link.state.dimensions);
+      }
+    }
+    for (const input of panel.querySelectorAll("input")) input.value = dimensions[input.name];
+  }
+
+  showTools(state, before) {
+    for (const id of ["tools", "accidents"]) byId(id).replaceChildren();
+    this.buttons = state.tools.map((tool) => {
+      const button = element(byId(tool.accident ? "accidents" : "tools"), "button", "tool");
+      if (tool.head) element(button, "i", `${tool.tool} ${tool.which}`);
+      element(button, "span", "", tool.label);
+      if ("count" in tool) element(button, "small", "", `×${tool.count}`);
+      Object.assign(button, { disabled: !tool.usable, onclick: () => this.hand.pick(tool) });
+      return [button, tool];
+    });
+    const held = state.sitting === before?.sitting ? this.hand.tool : state.tools[1];
+    const same = state.tools.find((tool) => tool.label === held?.label);
+    this.hand.pick((state.mode === "game" ? state.tools[state.suggested] : same) ?? null);
+  }
+
+  showCommentary({ lines, at }) {
+    const list = byId("commentary");
+    list.replaceChildren();
+    for (const { stop, kind, text } of lines) {
+      const item = element(list, "li", `${kind}${stop === at ? " now" : stop > at ? " later" : ""}`);
+      element(item, "button", "", text).onclick = () => this.link.command("jump", { to: stop });
+    }
+    list.scrollTop = (list.querySelector(".now")?.offsetTop ?? list.scrollHeight) - list.clientHeight / 2;
+  }
+}

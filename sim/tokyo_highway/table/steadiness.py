@@ -1,0 +1,24 @@
+"""The margin of what stands in the sandbox, as the page shows it."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ..model.position import Position
+from ..statics.limits import loads
+from ..studies.margin import islands_of, weakest
+
+
+def margin_of(position: Position) -> dict[str, Any]:
+    found = islands_of(position)
+    giving, _ = weakest(position, found, None, "auto")
+    if not giving:
+        return {"tilt": 90.0, "text": "Margin: 90°. Nothing moves at any tilt."}
+    tilt = round(giving.tilt, 2)
+    text = f"Margin: it {giving.mode} at a tilt of {tilt:.1f}°, toward {giving.toward % 360:.0f}°."
+    if not giving.joint:
+        return {"tilt": tilt, "text": text}
+    joints = (joint for island in found for joint in loads(island))
+    at = next((joint.at for joint in joints if (joint.piece, joint.on) == giving.joint), None)
+    joint = {"text": " on ".join(giving.joint), "at": at or position.pieces[giving.joint[0]].pose.position}
+    return {"tilt": tilt, "text": f"{text} Weak joint: {joint['text']}.", "joint": joint}

@@ -1,0 +1,213 @@
+"""All that the page shows, as plain data. The page works none of it out."""
+
+from __future__ import annotations
+
+from dataclasses import asdict
+from functools import lru_cache
+from typing import Any
+
+from ..files.loading import examples
+from ..model.box import SIZES, Box, Shape
+from ..model.figures import BOTS
+from ..model.game import OPTIONS, GameState
+from ..model.position import Position
+from ..rules import building, referee
+from ..rules.hands import cars_of, hands, in_hand
+from ..views import commentary
+from ..views.film import Film
+from ..views.footage import footage, props
+from ..views.script import VERDICTS
+from .aiming import BLOCK, new_piece
+from .contest import Contest
+from .keeping import digest, facts_of
+from .line import Line, Stop
+from .sandbox import Sandbox
+from .session import PERSON, Table
+
+QUESTIONS = {
+    "first": "Who begins",
+    "pillars": "Whose pillars may carry a road",
+    "strikes": "Putting a piece against a car",
+    "car_moves": "Where a car may move",
+    "spare_car": "Playing the spare car",
+    "collapse": "Fallen pieces",
+    "exhaustion": "When neither can build",
+}
+LISTED = 12  # kept tables that are offered
+
+
+def view_of(table: Table) -> dict[str, Any]:
+    line, now = table.line, table.line.now
+    position = now.position
+    return {
+        "version": table.version,
+        "sitting": table.sitting,
+        "title": now.title,
+        "notice": table.notice,
+        "file": table.file and table.file.path.name,
+        "saved": table.saved is now,
+        "props": _props(position.box),
+        "film": footage(Film(line.recording(table.since))),
+        "lines": _lines(line),
+        "at": line.at,
+        "canUndo": bool(table.past or line.at),
+        "canRedo": bool(table.future or not line.at_end),
+        "working": table.job is not None,
+        "supports": [piece.id for piece in position.pieces.values() if piece.upright],
+        **(_game(table, now) if isinstance(now, Contest) else _sandbox(table, now)),
+    }
+
+
+def choices_of(table: Table) -> dict[str, Any]:
+    """What the dialogs offer."""
+    kept = [path for path in table.shelf.tables() if path != table.shelf.path][:LISTED]
+    return {
+        "options": {key: {"label": QUESTIONS[key], "values": words} for key, words in OPTIONS.items()},
+        "players": [PERSON, *BOTS],
+        "file": table.given and table.given.path.name,
+        "examples": [name for name, path in examples().items() if path.parent.name != "studies"],
+        "kept": [
+            {"name": path.name, "what": str(facts_of(path).get("what", "")), "time": path.stat().st_mtime}
+            for path in kept
+        ],
+    }
+
+
+@lru_cache(maxsize=4)
+def _props(box: Box) -> dict[str, Any]:
+    return {
+        "key": digest(repr(hash(box)).encode()),
+        **props(box, [*box.named_shapes().values(), Shape("block", BLOCK)]),
+    }
+
+
+def _tool(
+    position: Position, tool: str, which: str, label: str, in_game: bool, **more: Any
+) -> dict[str, Any]:
+    places = tool in ("pillar", "road", "car", "block")
+    head = new_piece(tool, which, position, in_game) if places else None
+    return {"tool": tool, "which": which, "label": label, "head": head, "usable": True, **more}
+
+
+def _sandbox(table: Table, now: Sandbox) -> dict[str, Any]:
+    tools = [(kind, size, f"{size} {kind}") for kind, sizes in SIZES.items() for size in sizes]
+    tools += [("car", "red", "red car"), ("car", "blue", "blue car"), ("block", "", "block")]
+    tools += [("remove", "", "remove"), ("push", "", "flick")]
+    held = [piece.id for piece in now.position.pieces.values() if piece.held]
+    if not now.steps or held:
+        status = f"The hand still holds {', '.join(held)}." if held else "The board is empty."
+    else:
+        margin = table.margin["text"] if table.margin else "Finding the margin…" if table.job else ""
+        status = f"{VERDICTS[now.verdict]} {margin if now.verdict == 'stands' else 'So it has no margin.'}"
+    settings = now.settings
+    return {
+        "mode": "sandbox",
+        "status": status.strip(),
+        "margin": table.margin,
+        "tools": [_tool(now.position, *tool, in_game=False) for tool in tools],
+        "dimensions": {
+            **now.position.box.values,
+            **{key: typed for key, typed in settings.pieces.items() if key in now.position.box.values},
+            **{f"params.{key}": typed for key, typed in settings.params.items()},
+        },
+    }
+
+
+def _game(table: Table, now: Contest) -> dict[str, Any]:
+    state, position = now.state, now.position
+    over = state.result != "unfinished"
+    playing = not over and not table.bot
+    tools = []
+    for kind, sizes in SIZES.items():
+        allowed = not state.road and (kind == "road" or len(state.pillars) < building.MOST_PILLARS)
+        for size in sizes:
+            left = in_hand(position, state.player, kind, size)
+            usable = bool(playing and allowed and left)
+            tools.append(_tool(position, kind, size, f"{size} {kind}", True, count=left, usable=usable))
+    for car in cars_of(position, state.player):
+        usable = playing and not state.car_moved and car.state != "eliminated"
+        place = {"in-hand": "in hand", "eliminated": "out"}.get(car.state, "on a road")
+        tools.append(_tool(position, "car", car.id, f"{car.id}, {place}", True, usable=usable))
+    for tool, label in (("knocked", "knocked down"), ("touched", "brushed a car"), ("push", "bumped")):
+        tools.append(_tool(position, tool, "", label, True, usable=playing, accident=True))
+    if over:
+        status = f"{commentary.decision(state.result, state.reason)}."
+    else:
+        doing = ("the bot is thinking…" if table.job else "the bot waits.") if table.bot else _task(state)
+        status = f"Turn {state.turn}, {state.player}: {doing}"
+    return {
+        "mode": "game",
+        "status": status,
+        "over": over,
+        "turn": state.turn,
+        "player": None if over else state.player,
+        "hands": {player: hand.to_dict() for player, hand in hands(position).items()},
+        "rules": dict(state.options),
+        "seats": asdict(table.seats),
+        "tools": tools,
+        "suggested": _suggested(state, tools) if playing else None,
+        "playing": playing,
+        "canEnd": playing and bool(state.road) and not referee.spare_due(state),
+        "canBeStuck": playing and not state.road,
+        "canOverrule": now.can_overrule,
+        "botWaits": bool(table.bot) and not table.job,
+    }
+
+
+def _task(state: GameState) -> str:
+    due = referee.spare_due(state)
+    if state.road:
+        return (
+            f"put {due} on a road."
+            if due
+            else "end the turn."
+            if state.car_moved
+            else "move a car, or end the turn."
+        )
+    if state.built and not state.pillars:
+        return "something fell, so build again."
+    return (
+        "set two pillars for a road.",
+        "set a second pillar, or lay a road.",
+        "lay a road on the new pillars.",
+    )[len(state.pillars)]
+
+
+def _suggested(state: GameState, tools: list[dict[str, Any]]) -> int | None:
+    """The tool that most players want next."""
+    if state.road:
+        wanted = [("car", referee.spare_due(state))]
+    elif len(state.pillars) < 2:
+        sizes = (*(state.position.pieces[name].size for name in state.pillars), "medium", "short", "tall")
+        wanted = [*(("pillar", size) for size in sizes), ("road", "long"), ("road", "short")]
+    else:
+        wanted = [("road", "long"), ("road", "short")]
+    usable = {(tool["tool"], tool["which"]): n for n, tool in enumerate(tools) if tool["usable"]}
+    return next((usable[key] for key in wanted if key in usable), None)
+
+
+def _lines(line: Line) -> list[dict[str, Any]]:
+    """The commentary. Each line leads to the stop at which it is true."""
+    said = []
+    for n, stop in enumerate(line.stops):
+        said += [
+            {"stop": n, "kind": kind, "text": text} for kind, text in _told(line.stops[max(0, n - 1)], stop)
+        ]
+    return said
+
+
+def _told(before: Stop, stop: Stop) -> list[tuple[str, str]]:
+    deeds = "; ".join(filter(None, map(commentary.deed, stop.clips)))
+    said = [("step", f"{deeds[0].upper()}{deeds[1:]}")] if deeds else []
+    said += [("event", text) for clip in stop.clips for text in commentary.consequences(clip)]
+    if isinstance(stop, Sandbox):
+        return (
+            [("turn", "The empty board")] if stop is before else said + [("warning", r) for r in stop.remarks]
+        )
+    assert isinstance(before, Contest)
+    state = stop.state
+    if state.result != "unfinished":
+        return [*said, ("end", f"{commentary.decision(state.result, state.reason)}.")]
+    return said + [("turn", f"Turn {state.turn}: {state.player}")] * (
+        stop is before or state.turn != before.state.turn
+    )

@@ -1,0 +1,99 @@
+"""A real `highway play` in a process of its own, and a person at its page."""
+
+import json
+import subprocess
+import sys
+import urllib.error
+import urllib.request
+
+
+class Served:
+    def __init__(self, folder, *words):
+        command = [
+            sys.executable,
+            "-m",
+            "tokyo_highway",
+            "play",
+            "--no-browser",
+            "--keep",
+            "kept",
+            "--port",
+            "0",
+        ]
+        self.process = subprocess.Popen(
+            [*command, *map(str, words)],
+            cwd=folder,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            text=True,
+        )
+        first = self.process.stdout.readline()
+        assert first, self.process.stderr.read()
+        self.url = first.split()[-1]
+        self.port = int(self.url.rstrip("/").rpartition(":")[2])
+
+    def request(self, route, body=None, **headers):
+        """The status and the JSON. A body that is not bytes is sent as JSON."""
+        data = body if body is None or isinstance(body, bytes) else json.dumps(body).encode()
+        headers = {"Content-Type": "application/json", **{k.replace("_", "-"): v for k, v in headers.items()}}
+        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        try:
+            with direct.open(urllib.request.Request(self.url + route, data, headers)) as response:
+                return response.status, json.load(response)
+        except urllib.error.HTTPError as error:
+            return error.code, json.load(error)
+
+    @property
+    def state(self):
+        return self.request("page/state")[1]
+
+    def do(self, name, **more):
+        return self.request("page/do", {"version": self.state["version"], "do": name, **more})
+
+    def kill(self):
+        self.process.kill()
+        return self.process.communicate()[1]
+
+
+class Person:
+    """Uses the mouse and the keyboard alone. The page is only asked where a point of the board is drawn."""
+
+    def __init__(self, page, url):
+        self.page = page
+        page.goto(url)
+        self.until("window.table")
+
+    def until(self, condition):
+        for _ in range(3000):
+            if self.page.evaluate(f"!!({condition})"):
+                return
+            self.page.wait_for_timeout(20)
+        raise TimeoutError(condition)
+
+    def wait(self):
+        self.until("!table.link.busy && !table.hand.asking && !table.link.state.working")
+
+    def point(self, *spot):
+        self.page.mouse.move(*self.page.evaluate("spot => table.scene.onScreen(spot)", list(spot)))
+        self.wait()
+        return self.text("hint")
+
+    def click(self, *spots):
+        for spot in spots:
+            self.point(*spot)
+            self.page.mouse.down()
+            self.page.mouse.up()
+            self.wait()
+
+    def press(self, label):
+        self.page.locator("button:visible, summary:visible", has_text=label).first.click()
+        self.wait()
+
+    def text(self, name):
+        return self.page.inner_text(f"#{name}")
+
+    def download(self, label, path):
+        with self.page.expect_download() as got:
+            self.press(label)
+        got.value.save_as(path)
+        return path

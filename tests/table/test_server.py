@@ -1,0 +1,135 @@
+import base64
+import http.client
+import signal
+import socket
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+import tokyo_highway as th
+from tests.games import EAST, WEST, game, pillar
+
+
+def upload(text, name="mine.toml"):
+    return {"do": "open", "source": "upload", "name": name, "data": base64.b64encode(text.encode()).decode()}
+
+
+def test_bad_requests_are_refused_with_the_table_unchanged(serve, tmp_path):
+    th.Scenario([WEST]).save(tmp_path / "other.toml")
+    server = serve()
+    server.do("new", mode="sandbox")
+    server.do("play", step=WEST)
+    before = server.state
+    undo = {"version": before["version"], "do": "undo"}
+    refusals = [
+        (403, "Host", server.request("page/do", undo, Host="table.example")),
+        (403, "Host", server.request("", Host=f"127.0.0.1.example:{server.port}")),
+        (403, "Origin", server.request("page/do", undo, Origin="http://table.example")),
+        (403, "Origin", server.request("page/do", undo, Origin="null")),
+        (403, "Origin", server.request("page/state", Origin=f"http://127.0.0.1:{server.port + 1}")),
+        (403, "own page", server.request("page/state", Sec_Fetch_Site="cross-site")),
+        (415, "application/json", server.request("page/do", undo, Content_Type="text/plain")),
+        (404, "other.toml", server.request("other.toml")),
+        (404, "no GET", server.request("page/..%2f..%2fother.toml")),
+        (405, "no GET", server.request("page/do")),
+        (400, "version", server.request("page/do", {"do": "undo"})),
+        (409, "another tab", server.request("page/do", {**undo, "version": "old"})),
+    ]
+    for body in (b"{", b"[]", b"\xff\xfe\x00", b'{"to": NaN}', b"[" * 100_000):
+        refusals.append((400, "JSON", server.request("page/do", body)))
+    for said, asked in [
+        ("Did you mean 'undo'", {"do": "unod"}),
+        ("unknown key 'path'", {"do": "save", "path": "other.toml"}),
+        ("has no file", {"do": "save"}),
+        *(
+            ("was given", {"do": "open", "source": s, "name": "other.toml"})
+            for s in ("file", "example", "kept")
+        ),
+        ("was given", {"do": "open", "source": "kept", "name": "../../other.toml"}),
+        ("cannot name a file", {"do": "resize", "set": {"car": {"mesh": "car.stl"}}}),
+        ("cannot name a file", upload('[pieces]\ncar.mesh = "car.stl"')),
+        ("a study", upload('scenarios = ["other.toml"]')),
+        ("mine.toml: line 1", upload("steps = [}")),
+        ("base 64", {**upload(""), "data": 5}),
+        ("1,000", upload("steps = [{pillar='p', size='tall', at=[0,0]}," + "{wait=0}," * 1000 + "]")),
+        ("not between", {"do": "resize", "set": {"pillar.tall": 0}}),
+        ("whole number", {"do": "jump", "to": 9}),
+        ("a table", {"do": "play", "step": [WEST]}),
+        ("no turns", {"do": "end-turn"}),
+        ("must be a person", {"do": "seat", "seats": {"red": "random", "blue": "random"}}),
+        ("not valid", {"do": "seat", "seats": {"red": "bot.py:play"}}),
+    ]:
+        refusals.append((400, said, server.request("page/do", {**undo, **asked})))
+    for status, said, (found, answer) in refusals:
+        assert (found, said in answer["error"]) == (status, True), answer
+
+    direct = http.client.HTTPConnection("127.0.0.1", server.port)
+    direct.request("POST", "/page/do", headers={"Content-Length": "3000001"})  # refused before it is sent
+    assert direct.getresponse().status == 413
+    direct.close()
+    direct.request("POST", "/page/do", iter([b" " * 3_000_001]), {"Content-Type": "application/json"})
+    assert direct.getresponse().status == 413
+    assert (server.state["version"], server.state["lines"]) == (before["version"], before["lines"])
+
+
+def test_of_two_tabs_that_play_at_once_one_is_refused(serve):
+    server = serve()
+    version = server.state["version"]
+    plays = [
+        {"version": version, "do": "play", "step": pillar(f"p{n}", "tall", f"A{n}")} for n in (1, 2, 7, 8)
+    ]
+    with ThreadPoolExecutor(4) as tabs:
+        statuses = sorted(
+            status for status, _ in tabs.map(lambda body: server.request("page/do", body), plays)
+        )
+    assert statuses == [200, 409, 409, 409] and server.state["at"] == 1
+
+
+def test_a_killed_server_loses_nothing_and_the_file_waits_for_save(serve, tmp_path):
+    path = tmp_path / "mine.toml"
+    game([WEST]).save(path)
+    typed = f"# my notes\n{path.read_text()}"
+    path.write_text(typed)
+    server = serve("mine.toml")
+    for name, more in (("play", {"step": EAST}), ("end-turn", {}), ("undo", {})):
+        assert server.do(name, **more)[0] == 200
+    before = server.state
+    server.kill()
+
+    again = serve("mine.toml", "--port", server.port)
+    assert all(
+        again.state[key] == before[key] for key in ("lines", "at", "hands", "file", "saved", "canRedo")
+    )
+    assert again.request("page/do", {"version": before["version"], "do": "undo"})[0] == 409
+    assert path.read_text() == typed
+    again.do("redo")
+    assert again.do("save")[1]["saved"]
+    assert th.replay(path).pieces == game([WEST], [EAST]).pieces
+    assert [old.read_text() for old in tmp_path.glob("kept/*/before-saving-*")] == [typed]
+
+    path.write_text(typed)
+    assert "changed by another program" in again.do("save")[1]["error"] and path.read_text() == typed
+    again.process.send_signal(signal.SIGINT)
+    assert (again.process.communicate()[1], again.process.returncode) == ("", 0)
+
+
+def test_a_port_in_use(highway):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        ran = highway("play", "--port", port, "--no-browser")
+    assert ran.status == 2 and f"port {port} is in use" in ran.err
+
+
+@pytest.mark.parametrize(
+    ("words", "said"),
+    [
+        (["towr"], "Did you mean 'tower'"),
+        (["one-collapse"], "a study"),
+        (["--port", "70000"], "65,535"),
+        (["--out", "no/such.toml"], "no folder"),
+        (["--set", "pillar.tal=3"], "pillar.tall"),
+    ],
+)
+def test_bad_input_starts_no_server(highway, words, said):
+    ran = highway("play", "--no-browser", "--port", 0, *words)
+    assert ran.status == 2 and said in ran.err
