@@ -24,18 +24,18 @@ from tokyo_highway.table.view import view_of
 from .report import medians, publish, table
 
 # While the work goes on, a timer ticks in the page, and it asks the server one thing after another.
-WATCH = """async ([name, more]) => {
+WATCH = """async (work) => {
   const pauses = [], answers = [], began = performance.now();
   let last = began, over = false;
   const timer = setInterval(() => pauses.push(-last + (last = performance.now())), 4);
-  const work = table.link.command(name, more).then(() => (over = true));
+  work(() => new Promise((done) => setTimeout(done, 1000))).then(() => (over = true));
   while (!over || table.link.state.working) {
     const asked = performance.now();
     await fetch(`/page/state?stamp=${table.link.state.stamp}`).then((response) => response.json());
     answers.push(performance.now() - asked);
   }
   clearInterval(timer);
-  return [performance.now() - began, Math.max(...pauses), Math.max(...answers)];
+  return [performance.now() - began, pauses, answers];
 }"""
 
 
@@ -77,17 +77,21 @@ def waits(folder: Path) -> list[tuple[str, str, str]]:
             )
             page = browser.new_page(viewport={"width": 1100, "height": 700}, device_scale_factor=0.5)
             Person(page, server.url).wait()
-            bot = {"mode": "game", "rules": {"spare_car": "forced"}, "seats": {"red": "careful"}}
-            for what, command in (
-                ("`city` is shaken down", ["play", {"step": {"shake": 1}}]),
-                ("`careful` plays a turn", ["new", bot]),
+            page.evaluate(f"() => {{ window.watch = {WATCH}; }}")
+            bot = {"seats": {"red": "careful"}}
+            game = {"mode": "game", "rules": {"spare_car": "forced"}}
+            for what, work in (
+                ("it only turns its view", "(table.scene.stage.view('top'), second())"),
+                ("`city` is shaken down", "table.link.command('play', { step: { shake: 1 } })"),
+                (None, f"table.link.command('new', {json.dumps(game)})"),
+                ("`careful` plays a turn", f"table.link.command('seat', {json.dumps(bot)})"),
             ):
                 time.sleep(8)  # for the last film to end
-                whole, pause, answer = page.evaluate(WATCH, command)
-                found = f"{pause:.0f} ms and {answer:.0f} ms of {whole:,.0f} ms"
-                rows.append(
-                    (f"While {what}: the page's longest pause, and the slowest answer", found, "responsive")
-                )
+                whole, *series = page.evaluate(f"watch((second) => {work})")
+                pause, answer = (f"{statistics.median(ms):.0f} and {max(ms):.0f} ms" for ms in series)
+                if what:
+                    found = f"pauses {pause}; answers {answer}; in {whole / 1000:.1f} s"
+                    rows.append((f"The page while {what}", found, "responsive"))
     finally:
         server.kill()
     return rows

@@ -61,6 +61,13 @@ def set_down(position: Position, action: Action, watcher: Watcher) -> tuple[Posi
     return *scene.finish(action), disturbed
 
 
+def hold_in_place(position: Position, place: Place, watcher: Watcher) -> tuple[Position, Clip]:
+    """Bring a piece to where the hand would let go of it, and stop there."""
+    scene = Scene(position, watcher)
+    hand.bring(scene, position, place)
+    return scene.finish(place)
+
+
 def _open_hand(scene: Scene, place: Place) -> None:
     hand.let_go(scene, place.id, held_too=place.lets_go and not place.hold)
 

@@ -6,14 +6,14 @@ import math
 from dataclasses import replace
 from typing import Any
 
-from ..geometry.seats import seated, top_centre
+from ..geometry.seats import seated, top_centre, without_against
 from ..model.actions import Place, Push, Remove
 from ..model.box import SIZES
 from ..model.errors import IllegalMove, InputError, Where
 from ..model.game import Brush, GameAction, GameState, Knock
 from ..model.position import Piece
 from ..model.watcher import Watcher
-from ..physics.step import set_down
+from ..physics.step import hold_in_place
 from ..play.moves import read_move
 from ..rules import building, referee
 from ..rules.eliminations import Eliminations
@@ -66,7 +66,7 @@ class Ghost:
     def _judge(self, stop: Contest, step: Any) -> None:
         state = stop.state
         actions = read_move(state, step, Where(), stop.game._numbers).actions
-        self.actions = tuple(replace(a, owner=state.player) if isinstance(a, Place) else a for a in actions)
+        self.actions = tuple(self._owned(a, state.player) if isinstance(a, Place) else a for a in actions)
         try:
             referee.check_turn(state, None)
         except IllegalMove as over:
@@ -84,11 +84,16 @@ class Ghost:
                 self._check_span(state)
         self.broken = referee.first_of(broken)
 
+    def _owned(self, place: Place, player: str) -> Place:
+        """With `against` worked out once, since that is the dearest part of a seat."""
+        known = not referee.missing(self.position, place)
+        return replace(without_against(self.position, place) if known else place, owner=player)
+
     def _set_down(self, place: Place, watcher: Watcher) -> None:
         if place.approach or place.drop:  # what it meets on its way is up to the simulation
             self.pieces.append(seated(self.position, place))
             return
-        self.position, clip, _ = set_down(self.position, place, watcher)
+        self.position, clip = hold_in_place(self.position, place, watcher)
         self.pieces.append(clip.shown[0])
         self.notes += [f"{note.replace('came to lie', 'would lie')}." for note in clip.notes]
         for event in (event for event in clip.events if event.kind == "eliminated"):
