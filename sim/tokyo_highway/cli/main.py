@@ -12,6 +12,7 @@ from typing import Any, NoReturn
 
 from ..model.errors import InputError, SimulationError, choices
 from .console import BAD_INPUT, INTERRUPTED, NO_VERDICT, complain, print_json
+from .train_grammar import add_train
 
 EXIT_STATUSES = """exit status:
   0  the job ran (a collapse is a result)
@@ -123,11 +124,11 @@ def _grammar() -> tuple[_Parser, dict[str, argparse.ArgumentParser]]:
     subparsers = parser.add_subparsers(dest="command", metavar="COMMAND")
     commands: dict[str, argparse.ArgumentParser] = {}
 
-    def command(name: str, summary: str) -> argparse.ArgumentParser:
-        description = f"{summary[0].upper()}{summary[1:]}."
-        commands[name] = subparsers.add_parser(
-            name, help=summary, description=description, epilog=EXIT_STATUSES
-        )
+    def command(name: str, summary: str, group: Any = subparsers) -> argparse.ArgumentParser:
+        job, description = name.split()[-1], f"{summary[0].upper()}{summary[1:]}."
+        epilog = None if name.startswith("train") else EXIT_STATUSES
+        commands[name] = group.add_parser(job, help=summary, description=description, epilog=epilog)
+        commands[name].set_defaults(job=job)
         commands[name].add_argument("--json", action="store_true", help="print one JSON document")
         return commands[name]
 
@@ -183,6 +184,9 @@ def _grammar() -> tuple[_Parser, dict[str, argparse.ArgumentParser]]:
     export.add_argument(
         "--clearance", metavar="MM", default="0.2", help="a hole's extra width (default: 0.2)"
     )
+    train = command("train", "Tokyo Train's seating puzzle: solve, match, practice, cards")
+    jobs = train.add_subparsers(metavar="JOB")
+    add_train(lambda job, summary: command(f"train {job}", summary, jobs))
     command("list", "show the bundled examples")
     new = command("new", "write a commented scenario to start from")
     new.add_argument("name", metavar="NAME", help="the file to write; .toml is added if it is missing")
@@ -198,13 +202,22 @@ def _dispatch(words: list[str]) -> int:
             parser.error("the command comes first, as in `highway run city --json`")
         parser.print_help()
         return 0
-    if words[0] not in commands:
-        raise InputError(f"there is no command {words[0]!r}. {choices(words[0], commands)}")
-    command = commands[words[0]]
-    arguments, strays = command.parse_known_intermixed_args(words[1:])
+    if words[0] not in commands or " " in words[0]:
+        known = [name for name in commands if " " not in name]
+        raise InputError(f"there is no command {words[0]!r}. {choices(words[0], known)}")
+    name = " ".join(words[:2]) if words[0] == "train" else words[0]
+    if name in ("train", "train -h", "train --help"):
+        commands["train"].print_help()
+        return 0
+    if name not in commands:
+        jobs = [known.split()[1] for known in commands if " " in known]
+        raise InputError(f"train has no job {words[1]!r}. {choices(words[1], jobs)}")
+    command = commands[name]
+    arguments, strays = command.parse_known_intermixed_args(words[len(name.split()) :])
     if strays:
         flags = [flag for flag in command._option_string_actions if flag.startswith("--")]
-        raise InputError(f"{strays[0]!r} is not an option of {words[0]}. {choices(strays[0], flags)}")
+        hint = " Put each seating in quotes." if name == "train solve" and strays[0][:1] != "-" else ""
+        raise InputError(f"{strays[0]!r} is not an option of {name}.{hint} {choices(strays[0], flags)}")
     status: int = import_module(f"{__package__}.{words[0]}_command").main(arguments)
     return status
 

@@ -1,0 +1,19 @@
+"""Bad input, and the words for it."""
+
+from __future__ import annotations
+
+import difflib
+from collections.abc import Collection
+
+
+class InputError(ValueError):
+    """A seating, a word or a number is wrong. The message names it, and what would be valid."""
+
+
+def one_of(typed: object, valid: Collection[str], what: str) -> str:
+    """One of a few words, in any letter case."""
+    word = str(typed).strip().lower()
+    if word in valid:
+        return word
+    hint = "".join(f"Did you mean {near!r}? " for near in difflib.get_close_matches(word[:40], valid, n=1))
+    raise InputError(f"{str(typed)[:40]!r} is not a {what}. {hint}Valid: {', '.join(valid)}.")
