@@ -16,9 +16,10 @@ import tokyo_highway as th
 from tests.table.served import Person, Served
 from tokyo_highway.files.loading import examples
 from tokyo_highway.table import commands
-from tokyo_highway.table.keeping import Shelf
+from tokyo_highway.table.keeper import Keeper
 from tokyo_highway.table.line import opened
 from tokyo_highway.table.session import Table
+from tokyo_highway.table.shelf import Shelf
 from tokyo_highway.table.view import view_of
 
 from .report import medians, publish, table
@@ -48,7 +49,7 @@ class Idle(Executor):
 
 def costs(name: str, folder: Path) -> list[list[float]]:
     """For each placement in an example, the seconds of its ghost and of playing it, each up to its JSON."""
-    desk = Table(Shelf(folder, Path(name)), Idle())
+    desk = Table(Keeper(Shelf(folder, Path(name))), Idle())
     line, found = opened(th.load(name)).line, []
     for at, after in enumerate(line.stops[1:]):
         steps = after.steps[-1:] if hasattr(after, "steps") else [entry.step for entry in after.entries]

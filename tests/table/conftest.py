@@ -5,8 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tests.table.served import Served
-from tokyo_highway.table.keeping import Shelf
+from tokyo_highway.table.keeper import Keeper
 from tokyo_highway.table.session import Table
+from tokyo_highway.table.shelf import Shelf
 
 
 @pytest.fixture
@@ -25,6 +26,6 @@ def serve(tmp_path):
 @pytest.fixture
 def table(tmp_path):
     with ThreadPoolExecutor(1) as aide:
-        made = Table(Shelf(tmp_path / "kept", tmp_path), aide, seed=1)
+        made = Table(Keeper(Shelf(tmp_path / "kept", tmp_path)), aide, seed=1)
         made.settle()
         yield made

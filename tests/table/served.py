@@ -47,7 +47,7 @@ class Served:
     def state(self):
         return self.request("page/state")[1]
 
-    def do(self, name, **more):
+    def do(self, name, /, **more):
         return self.request("page/do", {"version": self.state["version"], "do": name, **more})
 
     def kill(self):

@@ -95,9 +95,9 @@ def test_a_structure_is_built_resized_and_saved_as_a_scenario(serve, visit, tmp_
     me.press("red car")
     me.click((20, 0, 63))
     me.press("Dimensions")
-    me.page.fill("[name='pillar.tall']", "45")
-    me.page.keyboard.press("Enter")
-    me.wait()
+    me.page.fill("[name='pillar.medium']", "30")
+    me.page.keyboard.press("Tab")
+    me.page.keyboard.type("45", delay=400)  # into pillar.tall, while the first change is answered
     ran = th.run(me.download("Download TOML", tmp_path / "mine.toml"))
     assert ran.verdict == "stands" and ran.pieces["p2"].position[:2] == (50, 0)
     assert ran.pieces["red-1"].position == pytest.approx((20, 0, 45 + 3 + 3.5), abs=1.1)
@@ -109,7 +109,7 @@ def test_a_structure_is_built_resized_and_saved_as_a_scenario(serve, visit, tmp_
         lambda: (me.page.fill("#shake [name=shake]", "1.5"), me.page.click("#shake button"), me.wait()),
     ):
         upset()
-        assert me.text("status").startswith("It collapses")
+        assert "It collapses" in me.text("status")
         me.press("Undo")
         assert me.text("status").startswith("It stands")
     me.page.keyboard.press("Control+Shift+Z")
@@ -124,6 +124,10 @@ def test_a_bot_answers_and_a_second_tab_follows(serve, visit):
     me.press("New game")
     me.page.select_option("#new-seats [name=blue]", "careful")
     me.page.select_option("#new-rules [name=spare_car]", "forced")
+    me.page.fill("#new-seats [name=unsteadiness]", "1,5")
+    me.press("Start")
+    assert "unsteadiness" in me.text("new-problem")
+    me.page.fill("#new-seats [name=unsteadiness]", "0")
     me.press("Start")
     other = visit(server, has_touch=True)
     for _ in range(2):  # a finger's first tap shows the ghost, and the second lets go

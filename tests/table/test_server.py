@@ -113,6 +113,30 @@ def test_a_killed_server_loses_nothing_and_the_file_waits_for_save(serve, tmp_pa
     assert (again.process.communicate()[1], again.process.returncode) == ("", 0)
 
 
+@pytest.mark.parametrize(
+    "words", [["mine.toml", "--out", "other.toml"], ["mine.toml", "--set", "road.width=20"], ["tower"], []]
+)
+def test_the_same_command_goes_on_with_whatever_was_on_the_table(serve, tmp_path, words):
+    th.Scenario([WEST]).save(tmp_path / "mine.toml")
+    server = serve(*words)
+    assert not server.state["saved"]
+    server.do("new", mode="game")
+    before = server.do("play", step=EAST)[1]
+    assert before["file"] == ("other.toml" if "--out" in words else None)  # a new game is not for mine.toml
+    server.kill()
+    assert serve(*words).state["lines"] == before["lines"]
+
+
+def test_an_out_file_that_exists_is_opened_and_not_given_to_another_table(serve, tmp_path):
+    game([WEST]).save(tmp_path / "evening.toml")
+    server = serve("--out", "evening.toml")
+    assert (server.state["turn"], server.state["saved"]) == (2, True)
+    server.do("jump", to=1)
+    assert "without the later ones" in server.do("save")[1]["notice"]
+    server.do("open", source="example", name="tower")
+    assert server.do("save")[0] == 400 and isinstance(th.load(tmp_path / "evening.toml"), th.Record)
+
+
 def test_a_port_in_use(highway):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]

@@ -12,7 +12,7 @@ from tokyo_highway.table import commands
 from tokyo_highway.table.contest import Contest
 from tokyo_highway.table.ghosts import Ghost
 from tokyo_highway.table.line import opened
-from tokyo_highway.table.view import view_of
+from tokyo_highway.table.view import choices_of, view_of
 
 
 def do(table, name, /, **more):
@@ -36,7 +36,7 @@ def test_an_opened_file_is_what_the_commands_make_of_it(table, name):
     do(table, "open", source="example", name=name)
     job = th.run if isinstance(th.load(name), th.Scenario) else th.replay
     assert pieces(table) == job(name).pieces == job(table.line.now.document()).pieces
-    assert table.file is None  # an example is never overwritten
+    assert not table.keeper.bound  # an example is never overwritten
     for at in range(len(table.line.stops)):
         assert do(table, "jump", to=at)["at"] == at
 
@@ -45,7 +45,7 @@ def test_going_on_from_an_earlier_step_can_be_undone(table):
     table.lay(opened(game([WEST], [EAST]).record()))
     do(table, "jump", to=2)
     do(table, "play", step=road("other", "short A7", "short B7"))
-    assert "east" not in pieces(table) and len(th.load(table.shelf.path).turns) == 2
+    assert "east" not in pieces(table) and len(th.load(table.keeper.path).turns) == 2
     do(table, "undo")
     do(table, "undo")
     assert pieces(table) == game([WEST], [EAST]).pieces
@@ -67,16 +67,39 @@ def test_whatever_is_done_the_kept_file_gives_the_same_table(table, seed):
         except (th.IllegalMove, th.InputError):
             assert table.line is before
     now, last, seats = table.line.now, table.line.stops[-1], table.seats
-    table.resume(table.shelf.path)
+    table.resume(table.keeper.path)
     assert (table.line.now.state, table.line.stops[-1].state, table.seats) == (now.state, last.state, seats)
 
 
 def test_a_new_table_leaves_the_old_one_under_open(table):
     do(table, "play", step=WEST)
-    old = table.shelf.path
-    assert do(table, "new", mode="sandbox")["status"] == "The board is empty."
+    old = table.keeper.path
+    for _ in range(3):
+        assert do(table, "new", mode="sandbox")["status"] == "The board is empty."
+    assert [one["name"] for one in choices_of(table)["kept"]] == [old.name]  # the empty ones are not kept
     do(table, "open", source="kept", name=old.name)
     assert pieces(table) == game(WEST).pieces
+
+
+def test_steps_that_are_left_behind_stay_under_open(table):
+    do(table, "play", step=WEST)
+    do(table, "play", step=car("red-2", "west"))
+    do(table, "jump", to=0)
+    do(table, "play", step=EAST)
+    (left,) = choices_of(table)["kept"]
+    do(table, "open", source="kept", name=left["name"])
+    assert pieces(table) == game(WEST, car("red-2", "west")).pieces
+
+
+def test_the_table_helps_with_a_road_that_cannot_work(table):
+    do(table, "play", step=pillar("a", "short", "A1"))
+    assert "press Undo" in do(table, "play", step=pillar("b", "short", "A8"))["status"]
+    for x, label in ((-190, "long road"), (-110, "short road")):  # the starter road begins at x = -75
+        do(table, "jump", to=0)
+        do(table, "play", step=pillar("a", "short", [-150, 60]))
+        view = do(table, "play", step=pillar("b", "short", [x, 60]))
+        assert view["tools"][view["suggested"]]["label"] == label
+    assert "slips from about 22°" in Ghost(Contest(game()), STEEP).to_dict()["text"]  # atan 0.4
 
 
 def test_a_record_with_an_illegal_move_opens_up_to_it(table):
@@ -88,7 +111,7 @@ def test_a_changed_dimension_rebuilds_and_can_be_undone(table):
     do(table, "new", mode="sandbox")
     do(table, "play", step=road("r", "tall -60 0", "tall 60 0"))
     assert do(table, "resize", set={"road.long": "100"})["status"].startswith("It collapses")
-    assert dict(th.load(table.shelf.path).pieces) == {"road.long": 100}
+    assert dict(th.load(table.keeper.path).pieces) == {"road.long": 100}
     with pytest.raises(th.InputError, match="needs r, which has fallen"):
         do(table, "play", step=car("c", "r"))
     assert do(table, "undo")["margin"]["tilt"] == th.margin(table.line.now.document()).tilt
@@ -104,7 +127,7 @@ def test_undo_takes_back_the_bots_turn_with_the_persons_last_step(table):
     with pytest.raises(th.IllegalMove, match="out-of-turn"):
         do(table, "play", step=EAST)
     assert do(table, "wake-bot")["turn"] == 3
-    kept = th.load(table.shelf.path)
+    kept = th.load(table.keeper.path)
     assert "random bot" in kept.title and th.replay(kept).pieces == pieces(table)
 
 

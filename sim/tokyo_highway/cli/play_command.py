@@ -12,14 +12,15 @@ from pathlib import Path
 
 from ..files import values
 from ..files.disk import check_writable
-from ..files.loading import examples, find, load, overridden
+from ..files.loading import Loaded, examples, find, load, overridden
 from ..files.piece_sets import Settings
 from ..model.errors import InputError, SimulationError, Where, printable
 from ..play.parallel import processes
-from ..table.keeping import OwnFile, Shelf, facts_of
+from ..table.keeper import Keeper
 from ..table.line import opened
 from ..table.server import listen, web_server
 from ..table.session import Table
+from ..table.shelf import Shelf
 from .console import OK, complain, print_json
 from .outputs import open_quietly
 from .suite import changes
@@ -28,16 +29,17 @@ PORT = 8765
 
 
 def main(arguments: argparse.Namespace) -> int:
-    path = None if arguments.file is None else find(arguments.file)
-    if arguments.out is not None:
-        check_writable(arguments.out)
+    source, own = _paths(arguments)
+    document = load(source) if source else None
+    settings = overridden(document.settings if document else Settings(), arguments.pieces, changes(arguments))
     home = os.environ.get("XDG_STATE_HOME") or os.environ.get("LOCALAPPDATA") or Path.home() / ".local/state"
     # Ctrl-C is how a table is closed. It passes through the pool, which then ends its worker at once.
     with _listener(arguments.port) as listener, suppress(KeyboardInterrupt), processes(1) as aide:
-        shelf = Shelf(Path(arguments.keep or Path(home, "tokyo-highway")), (path or Path()).resolve())
-        table = Table(shelf, aide, arguments.seed)
+        shelf = Shelf(Path(arguments.keep or Path(home, "tokyo-highway")), _key(arguments))
+        options = repr((settings.pieces, settings.params)) if arguments.pieces or arguments.set else ""
+        table = Table(Keeper(shelf, source, own, options), aide, arguments.seed)
         with table.lock:
-            _lay(table, path, arguments)
+            _lay(table, document, settings)
             table.settle()
         server = web_server(table, listener)
         address = f"http://127.0.0.1:{listener.getsockname()[1]}/"
@@ -53,6 +55,20 @@ def main(arguments: argparse.Namespace) -> int:
     return OK
 
 
+def _paths(arguments: argparse.Namespace) -> tuple[Path | None, Path | None]:
+    """What to open, and where Save writes. An example is never written. An --out that exists is opened."""
+    source = None if arguments.file is None else find(arguments.file)
+    if arguments.out is None:
+        return source, None if source in examples().values() else source
+    check_writable(arguments.out)
+    own = Path(arguments.out)
+    return own if own.exists() and (not source or source.samefile(own)) else source, own
+
+
+def _key(arguments: argparse.Namespace) -> Path:
+    return Path(find(arguments.file) if arguments.file else arguments.out or "").resolve()
+
+
 def _listener(port: int | None) -> socket.socket:
     if port is not None:
         return listen(values.whole(port, Where(("--port",)), 0, 65_535))
@@ -63,28 +79,24 @@ def _listener(port: int | None) -> socket.socket:
         return listen(0)
 
 
-def _lay(table: Table, path: Path | None, arguments: argparse.Namespace) -> None:
-    """The last table that was started in this way, if there is one; or else the file, or a new game."""
-    document = load(path) if path else None
-    table.given = OwnFile(path) if path and path not in examples().values() else None
-    table.out = OwnFile(Path(arguments.out)) if arguments.out is not None else None
-    if table.given and table.out and table.given.path.resolve() == table.out.path.resolve():
-        table.out = None
-    settings = overridden(document.settings if document else Settings(), arguments.pieces, changes(arguments))
-    kept = table.shelf.tables()
-    if table.given:
-        kept = [one for one in kept if facts_of(one).get("file") == table.given.seen]
-    if kept and not (arguments.pieces or arguments.set) and not facts_of(kept[0]).get("saved"):
+def _lay(table: Table, document: Loaded | None, settings: Settings) -> None:
+    """The last table, if it was started in this way; or else the file, or a new game."""
+    keeper = table.keeper
+    kept, alike = keeper.last_table()
+    if kept and alike:
         try:
-            table.resume(kept[0])
+            table.resume(kept)
             table.notice = table.notice or "This is the table as you left it. New and Open start another."
             return
         except (InputError, SimulationError) as error:
             complain(f"the last table cannot be opened again, and stays where it is. {error}")
     if document:
-        table.lay(opened(document, settings), table.given)
+        as_on_disk = keeper.source == keeper.own and settings == document.settings
+        table.lay(opened(document, settings), bound=True, saved=as_on_disk)
     else:
         table.new("game", None, None, settings)
+    if kept and not alike:
+        table.notice += " The file or the options have changed, so your last table is under Open."
 
 
 def _browse(address: str) -> None:

@@ -75,6 +75,8 @@ def meant(aim: Aim, position: Position, in_game: bool) -> tuple[Step | None, str
     over = aim.over
     if aim.tool in ("remove", "knocked", "touched"):
         return {aim.tool: [over.id] if aim.tool == "knocked" else over.id} if over else None, None
+    if aim.tool == "push" and over and not aim.chosen and over.fixed and (over.hole or not in_game):
+        return {"push": over.id, "speed": [0, 0, 0]}, None  # whose ghost says why not
     if aim.tool == "push":
         return (_flick(aim, aim.chosen[0]), None) if aim.chosen else (None, over.id if over else None)
     head = new_piece(aim.tool, aim.which, position, in_game)

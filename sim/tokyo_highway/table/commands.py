@@ -19,9 +19,9 @@ from ..play.run import run
 from .aiming import meant, read_aim
 from .contest import Contest
 from .ghosts import Ghost
-from .keeping import OwnFile, as_text
 from .line import Stop, opened
 from .session import Table
+from .shelf import as_text
 
 
 def step_of(stop: Stop, asked: Mapping[str, Any]) -> tuple[Any, str | None]:
@@ -53,9 +53,9 @@ def ghost(stop: Stop, asked: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def download(table: Table, kind: Any) -> str:
-    document = table.signed(table.line.now).document()
+    document = table.line.now.document()
     if values.word(kind, Where(("kind",)), ("toml", "html")) == "toml":
-        return as_text(table.signed(table.line.now), "download.toml")
+        return as_text(table.line.now, "download.toml")
     if isinstance(document, PieceSet):
         raise InputError("there is nothing to replay yet.")
     return (replay(document, follow=True) if isinstance(document, Record) else run(document)).html()
@@ -67,23 +67,24 @@ def _play(table: Table, asked: Mapping[str, Any]) -> None:
 
 def _open(table: Table, asked: Mapping[str, Any]) -> None:
     """Only the user's own FILE, an example, a kept table, or the bytes that the browser sends."""
+    keeper = table.keeper
     source = values.word(asked.get("source"), Where(("source",)), ("file", "example", "kept", "upload"))
     name = values.text(asked.get("name", ""), Where(("name",)))
     if source == "upload":
         return table.lay(opened(_uploaded(name, asked.get("data"))))
     known = {
-        "file": {table.given.path.name: table.given.path} if table.given else {},
+        "file": keeper.openable,
         "example": examples(),
-        "kept": {path.name: path for path in table.shelf.tables()},
+        "kept": {path.name: path for path in keeper.shelf.listed() if path != keeper.path},
     }[source]
     if name not in known:
         raise InputError(f"{quoted(name)} is not a file that this table was given. {choices(name, known)}")
     if source == "kept":
         return table.resume(known[name])
-    own = OwnFile(known[name]) if source == "file" else None
-    found = opened(load(known[name]))
-    table.given = own or table.given
-    return table.lay(found, own)
+    found, is_own = opened(load(known[name])), known[name] == keeper.own
+    if is_own:
+        keeper.read_own()
+    return table.lay(found, bound=source == "file", saved=is_own)
 
 
 def _uploaded(name: str, data: Any) -> Any:

@@ -97,9 +97,11 @@ class Contest:
             stops.append(stops[-1]._at(replace(moment, entries=(*self.game._now.entries, *moment.entries))))
         return stops[1:]
 
-    def retitled(self, title: str) -> Contest:
-        game = self.game.copy()
-        game._title = title
+    def signed(self, bot: str) -> Contest:
+        """With a title that says that a bot has played."""
+        game, note = self.game.copy(), f"The {bot} played {self.state.player}."
+        if note not in game._title:
+            game._title = f"{game._title[:400].removesuffix('.')}. {note}" if game._title else note
         return replace(self, game=game)
 
     def _at(self, moment: Moment) -> Contest:

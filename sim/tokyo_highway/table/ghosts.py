@@ -12,6 +12,7 @@ from ..model.box import SIZES
 from ..model.errors import IllegalMove, InputError, Where
 from ..model.game import Brush, GameAction, GameState, Knock
 from ..model.position import Piece
+from ..model.space import Z, degrees_between
 from ..model.watcher import Watcher
 from ..physics.step import hold_in_place
 from ..play.moves import read_move
@@ -49,6 +50,8 @@ class Ghost:
         said = [f"It strikes {listed(self.strikes)}."] * bool(self.strikes) + self.notes
         if self.broken:
             said = [f"{self.broken.rule}: {self.broken.message}"]
+            if self.broken.rule.startswith(("unused-", "road-")):
+                said.append("Slide it, take the other road, or undo a pillar.")
         refused = self.problem or self.broken
         return {
             "kind": "refused" if refused else "strike" if self.strikes else "note" if said else "plain",
@@ -80,8 +83,8 @@ class Ghost:
             self._set_down(place, Eliminations(state, place.id if place.kind == "car" else None))
             if place.kind == "road":
                 broken += building.road_at_rest(self.position, place.id, state.pillars)
-            elif place.kind == "pillar" and len(state.pillars) == 2:
-                self._check_span(state)
+            elif place.kind == "pillar" and (why := too_far(replace(state, position=self.position))):
+                self.notes.append(why)
         self.broken = referee.first_of(broken)
 
     def _owned(self, place: Place, player: str) -> Place:
@@ -95,6 +98,7 @@ class Ghost:
             return
         self.position, clip = hold_in_place(self.position, place, watcher)
         self.pieces.append(clip.shown[0])
+        self._check_slope(clip.shown[0])
         self.notes += [f"{note.replace('came to lie', 'would lie')}." for note in clip.notes]
         for event in (event for event in clip.events if event.kind == "eliminated"):
             if event.piece == place.id:
@@ -103,19 +107,32 @@ class Ghost:
             else:
                 self.strikes.append(event.piece)
 
-    def _check_span(self, state: GameState) -> None:
-        """Both new pillars must carry the road, so say in time if none is long enough."""
-        box = self.position.box
-        a, b = (top_centre(self.position.pieces[name]) for name in state.pillars)
-        sizes = (size for size in SIZES["road"] if in_hand(self.position, state.player, "road", size))
-        longest = max((box[f"road.{size}"] for size in sizes), default=0)
-        if math.dist(a, b) - box["pillar.diameter"] >= longest:
-            apart = f"It is {math.dist(a, b):.0f} mm from {state.pillars[0]}"
-            self.notes.append(f"Too far. {apart}, and your longest road has {longest:g} mm.")
+    def _check_slope(self, piece: Piece) -> None:
+        if piece.kind in ("road", "car") and not piece.fixed:
+            friction = (
+                self.position.box["friction.car" if piece.kind == "car" else "friction.wood"] * piece.grip
+            )
+            slope, most = degrees_between(piece.pose.up, Z), math.degrees(math.atan(friction))
+            if slope > most:
+                self.notes.append(
+                    f"It slopes by {slope:.0f}°, and a {piece.kind} slips from about {most:.0f}°."
+                )
 
     def _arrow(self, push: Push) -> list[list[float]]:
         start = self.position.pieces[push.id].pose.position if push.id in self.position.pieces else (0, 0, 0)
         return [list(start), [mm + speed / FLICK for mm, speed in zip(start, push.speed, strict=True)]]
+
+
+def too_far(state: GameState) -> str | None:
+    """Both new pillars must carry the road, so say in time if none is long enough."""
+    position, box = state.position, state.position.box
+    if len(state.pillars) != 2:
+        return None
+    apart = math.dist(*(top_centre(position.pieces[name]) for name in state.pillars))
+    sizes = (size for size in SIZES["road"] if in_hand(position, state.player, "road", size))
+    longest = max((box[f"road.{size}"] for size in sizes), default=0)
+    said = f"Too far: the pillars are {apart:.0f} mm apart, and your longest road has {longest:g} mm."
+    return said if apart - box["pillar.diameter"] >= longest else None
 
 
 def _targets(action: GameAction) -> tuple[str, ...]:

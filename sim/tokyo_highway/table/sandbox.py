@@ -12,7 +12,7 @@ from ..files.piece_sets import PieceSet, Settings
 from ..files.placing import Names
 from ..files.scenarios import Scenario, plan
 from ..files.steps import StepReader
-from ..model.actions import Move
+from ..model.actions import Move, Place
 from ..model.errors import InputError, SimulationError, Where
 from ..model.frozen import FrozenMap
 from ..model.position import Position
@@ -67,6 +67,8 @@ class Sandbox:
     def played(self, typed: Any) -> Sandbox:
         step = values.plain(typed, Where())
         move = self.read(step)
+        if not self.position.pieces and not any(isinstance(action, Place) for action in move.actions):
+            raise InputError("place a piece first.")
         replace(self, steps=(*self.steps, step)).document()  # what a whole file may not hold is refused too
         return self._after(step, move)
 

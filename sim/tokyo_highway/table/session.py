@@ -19,9 +19,10 @@ from ..model.errors import IllegalMove, InputError, SimulationError, Where
 from ..model.figures import BOTS
 from ..play.game import Game
 from .contest import Contest, bot_turn
-from .keeping import OwnFile, Shelf, facts_of
+from .keeper import Keeper
 from .line import Line, Opened, Stop, opened
 from .sandbox import Sandbox
+from .shelf import facts_of
 from .steadiness import margin_of
 
 PERSON = "person"
@@ -50,17 +51,13 @@ class Seats:
 class Table:
     """Whoever calls a method that changes it holds `lock`, and then calls `settle`."""
 
-    def __init__(self, shelf: Shelf, aide: Executor, seed: int | None = None) -> None:
-        self.shelf, self.aide, self.rng = shelf, aide, random.Random(seed)
+    def __init__(self, keeper: Keeper, aide: Executor, seed: int | None = None) -> None:
+        self.keeper, self.aide, self.rng = keeper, aide, random.Random(seed)
         self.lock = threading.RLock()
-        self.given: OwnFile | None = None  # FILE, which the page may open again
-        self.out: OwnFile | None = None  # --out
-        self.file: OwnFile | None = None  # where Save writes
         self.line = Line((Contest(Game()),))
         self.seats = Seats()
         self.past: list[Line] = []
         self.future: list[Line] = []
-        self.saved: Stop | None = None
         self.since = 0  # the stop from which the page shows what happened
         self.notice = ""
         self.margin: dict[str, Any] | None = None
@@ -73,34 +70,29 @@ class Table:
         """The bot whose turn it is."""
         return self._bot_at(self.line.now)
 
-    def lay(self, found: Opened, file: OwnFile | None = None, seats: Seats | None = None) -> None:
+    def lay(self, found: Opened, *, bound: bool = False, saved: bool = False) -> None:
         """Another structure or game. The last one stays on the shelf."""
-        self.shelf.turn_over()
-        self.line, self.since, self.notice = found.line, found.line.at, found.notice
-        self.seats, self.past, self.future = seats or Seats(), [], []
-        self.file = self.out or (file if found.whole else None)
-        self.saved = found.line.now if file and self.file is file else None
-        self.sitting = uuid.uuid4().hex
+        self.keeper.turn_over(bound=bound and found.whole, saved=found.line.now if saved else None)
+        self._put(found, Seats())
 
     def resume(self, kept: Path) -> None:
-        facts = facts_of(kept)
-        found = opened(load(kept))
+        facts, found = facts_of(kept), opened(load(kept))
+        if not found.whole:
+            return self.lay(found)
         marks = [list(stop.mark) for stop in found.line.stops]
-        at = marks.index(facts["at"]) if facts.get("at") in marks else found.line.at
-        own = self.given if self.given and facts.get("file") == self.given.seen else None
-        notice = "" if found.whole else found.notice
-        self.lay(Opened(found.line.to(at), notice, found.whole), own, Seats.read(facts.get("seats", {})))
-        self.saved = self.line.now if own and facts.get("saved") else None
-        if found.whole:
-            self.shelf.turn_over(kept)
+        line = found.line.to(marks.index(facts["at"])) if facts.get("at") in marks else found.line
+        seats = Seats.read(facts.get("seats", {}))
+        self.keeper.take_over(kept, line.now)
+        return self._put(Opened(line), seats)
 
     def new(self, mode: Any, rules: Any, seats: Any, pieces: Settings | None = None) -> None:
-        settings = pieces or self.line.now.settings.pieces_only()
-        if values.word(mode, Where(("mode",)), ("game", "sandbox")) == "sandbox":
-            return self.lay(Opened(Line((Sandbox.empty(settings),))))
-        players = Seats.read(seats or {})
-        start = Contest(Game(rules=rules, pieces=settings.piece_set()))
-        return self.lay(Opened(Line((start,))), seats=players)
+        settings, players = pieces or self.line.now.settings.pieces_only(), Seats.read(seats or {})
+        in_game = values.word(mode, Where(("mode",)), ("game", "sandbox")) == "game"
+        start = (
+            Contest(Game(rules=rules, pieces=settings.piece_set())) if in_game else Sandbox.empty(settings)
+        )
+        self.lay(Opened(Line((start,))))
+        self.seats, self.keeper.worked = players, players != Seats()
 
     def play(self, step: Any) -> None:
         now = self.line.now
@@ -132,7 +124,7 @@ class Table:
         self._go(Line(tuple(last.rebuilt(last.settings.changed(changes, Where()))), self.line.at), 0)
 
     def seat(self, seats: Any) -> None:
-        self.seats, self.since = Seats.read(seats), self.line.at
+        self.seats, self.since, self.keeper.worked = Seats.read(seats), self.line.at, True
 
     def jump(self, to: Any) -> None:
         at = values.whole(to, Where(("to",)), 0, len(self.line.stops) - 1)
@@ -156,22 +148,12 @@ class Table:
         self._return_to(later)
 
     def save(self) -> None:
-        if not self.file:
-            raise InputError("this table has no file. Download it, or start with: highway play --out FILE.")
-        self.file.save(self.signed(self.line.now), self.shelf)
-        self.saved, self.since, self.notice = self.line.now, self.line.at, f"Saved {self.file.path}."
-
-    def signed(self, stop: Stop) -> Stop:
-        """A game without a title says if a bot played in it."""
-        seats = [f"{seat} is the {bot} bot" for seat, bot in asdict(self.seats).items() if bot in BOTS]
-        if isinstance(stop, Contest) and seats and not stop.title:
-            return stop.retitled(f"A game in which {seats[0]}")
-        return stop
+        self.notice, self.since = self.keeper.save(self.line), self.line.at
 
     def settle(self, think: bool = True) -> None:
         """After a change: keep it on disk, and start the margin or the bot's turn."""
         self.version = uuid.uuid4().hex
-        self._keep()
+        self._keep(self.line)
         if self.job:
             self.job.cancel()
         now, self.job, self.margin = self.line.now, None, None
@@ -184,20 +166,13 @@ class Table:
                 self._start(self._margin_found, margin_of, now.position)
         self.on_change()
 
-    def _keep(self) -> None:
-        line, own = self.line, self.given and self.file is self.given
-        if len(line.stops) == 1 and not self.past and not self.future and not self.shelf.tables():
-            return
-        kind = "Game" if isinstance(line.now, Contest) else "Sandbox"
-        facts = {
-            "at": line.now.mark,
-            "seats": asdict(self.seats),
-            "file": self.given.seen if self.given and own else None,
-            "saved": self.saved is line.now,
-            "what": f"{kind}, {line.stops[-1].mark[0]} steps",
-        }
+    def _put(self, found: Opened, seats: Seats) -> None:
+        self.line, self.since, self.notice = found.line, found.line.at, found.notice
+        self.seats, self.past, self.future, self.sitting = seats, [], [], uuid.uuid4().hex
+
+    def _keep(self, line: Line, path: Path | None = None) -> None:
         try:
-            self.shelf.keep(self.signed(line.stops[-1]), facts)
+            self.keeper.keep(line, asdict(self.seats), path)
         except InputError as error:
             self.notice = f"This step is not kept on disk, so save or download your work. {error}"
 
@@ -228,7 +203,8 @@ class Table:
     def _bot_played(self, moments: Any) -> None:
         now = self.line.now
         assert isinstance(now, Contest)
-        self.since, self.line = self.line.at, self.line.then(now.continued(moments))
+        stops = now.signed(f"{self.bot} bot").continued(moments)
+        self.since, self.line, self.keeper.worked = self.line.at, self.line.then(stops), True
         self.notice = "The bot could not finish its turn." if self.bot else ""
         self.settle(think=False)
 
@@ -247,8 +223,12 @@ class Table:
         return now
 
     def _go(self, line: Line, since: int) -> None:
-        self.past = [*self.past[-MOST_UNDONE:], self.line]
+        old, self.past = self.line, [*self.past[-MOST_UNDONE:], self.line]
         self.line, self.since, self.future, self.notice = line, since, [], ""
+        self.keeper.worked |= line.stops is not old.stops
+        replaced = not line.holds(old) and line.stops[0] is old.stops[0]
+        if replaced and old.stops[-1].mark[0] - old.now.mark[0] > 1:  # more than one step that was undone
+            self._keep(old, self.keeper.shelf.new_name("branch"))
 
     def _neighbour(self, way: range, verb: str) -> Line:
         """The nearest step that way at which a person is to play, or else the furthest."""

@@ -7,10 +7,12 @@ from functools import lru_cache
 from typing import Any
 
 from ..files.loading import examples
+from ..geometry.seats import DOWN
 from ..model.box import SIZES, Box, Shape
 from ..model.figures import BOTS
 from ..model.game import OPTIONS, GameState
 from ..model.position import Position
+from ..model.space import degrees_between
 from ..rules import building, referee
 from ..rules.hands import cars_of, hands, in_hand
 from ..views import commentary
@@ -19,33 +21,34 @@ from ..views.footage import footage, props
 from ..views.script import VERDICTS
 from .aiming import BLOCK, new_piece
 from .contest import Contest
-from .keeping import digest, facts_of
+from .ghosts import Ghost, too_far
 from .line import Line, Stop
 from .sandbox import Sandbox
 from .session import PERSON, Table
+from .shelf import digest, facts_of
 
+# Each rule option in words, and its values in their order.
 QUESTIONS = {
-    "first": "Who begins",
-    "pillars": "Whose pillars may carry a road",
-    "strikes": "Putting a piece against a car",
-    "car_moves": "Where a car may move",
-    "spare_car": "Playing the spare car",
-    "collapse": "Fallen pieces",
-    "exhaustion": "When neither can build",
+    "first": ("Who begins", "red", "blue"),
+    "pillars": ("A road may rest on", "any pillars", "the builder's own"),
+    "strikes": ("Striking a car is", "allowed", "a foul", "allowed with a road only"),
+    "car_moves": ("A car may move", "on its own level", "to any road"),
+    "spare_car": ("With no car on a road, the spare", "may stay in the hand", "must be played"),
+    "collapse": ("Fallen pieces", "go back to the hand", "are set up again"),
+    "exhaustion": ("When neither can build", "it is a draw", "the player to move loses"),
 }
-LISTED = 12  # kept tables that are offered
 
 
 def view_of(table: Table) -> dict[str, Any]:
-    line, now = table.line, table.line.now
+    line, now, keeper = table.line, table.line.now, table.keeper
     position = now.position
     return {
         "version": table.version,
         "sitting": table.sitting,
         "title": now.title,
         "notice": table.notice,
-        "file": table.file and table.file.path.name,
-        "saved": table.saved is now,
+        "file": keeper.own.name if keeper.own and keeper.bound else None,
+        "saved": keeper.saved is now,
         "props": _props(position.box),
         "film": footage(Film(line.recording(table.since))),
         "lines": _lines(line),
@@ -60,15 +63,22 @@ def view_of(table: Table) -> dict[str, Any]:
 
 def choices_of(table: Table) -> dict[str, Any]:
     """What the dialogs offer."""
-    kept = [path for path in table.shelf.tables() if path != table.shelf.path][:LISTED]
+    keeper = table.keeper
+    kept = (
+        (path, time, facts_of(path)) for path, time in keeper.shelf.listed().items() if path != keeper.path
+    )
     return {
-        "options": {key: {"label": QUESTIONS[key], "values": words} for key, words in OPTIONS.items()},
-        "players": [PERSON, *BOTS],
-        "file": table.given and table.given.path.name,
+        "options": {
+            key: {"label": label, "values": dict(zip(OPTIONS[key], words, strict=True))}
+            for key, (label, *words) in QUESTIONS.items()
+        },
+        "players": {PERSON: "a person", **{bot: f"{bot} bot" for bot in BOTS}},
+        "files": list(keeper.openable),
         "examples": [name for name, path in examples().items() if path.parent.name != "studies"],
         "kept": [
-            {"name": path.name, "what": str(facts_of(path).get("what", "")), "time": path.stat().st_mtime}
-            for path in kept
+            {"name": path.name, "what": str(facts.get("what", "Your file before saving")), "time": time}
+            for path, time, facts in kept
+            if facts.get("worked", True) or path.name.startswith("branch-")
         ],
     }
 
@@ -99,11 +109,14 @@ def _sandbox(table: Table, now: Sandbox) -> dict[str, Any]:
     else:
         margin = table.margin["text"] if table.margin else "Finding the margin…" if table.job else ""
         status = f"{VERDICTS[now.verdict]} {margin if now.verdict == 'stands' else 'So it has no margin.'}"
+    tilt = degrees_between(now.position.down, DOWN)
+    status = f"The table is tilted by {tilt:.1f}°. {status}" if tilt > 0.01 else status
     settings = now.settings
     return {
         "mode": "sandbox",
         "status": status.strip(),
         "margin": table.margin,
+        "tilted": tilt > 0.01,
         "tools": [_tool(now.position, *tool, in_game=False) for tool in tools],
         "dimensions": {
             **now.position.box.values,
@@ -145,7 +158,7 @@ def _game(table: Table, now: Contest) -> dict[str, Any]:
         "rules": dict(state.options),
         "seats": asdict(table.seats),
         "tools": tools,
-        "suggested": _suggested(state, tools) if playing else None,
+        "suggested": _suggested(now, tools) if playing else None,
         "playing": playing,
         "canEnd": playing and bool(state.road) and not referee.spare_due(state),
         "canBeStuck": playing and not state.road,
@@ -155,33 +168,37 @@ def _game(table: Table, now: Contest) -> dict[str, Any]:
 
 
 def _task(state: GameState) -> str:
-    due = referee.spare_due(state)
+    if state.road and (due := referee.spare_due(state)):
+        return f"put {due} on a road."
     if state.road:
-        return (
-            f"put {due} on a road."
-            if due
-            else "end the turn."
-            if state.car_moved
-            else "move a car, or end the turn."
-        )
+        return "end the turn." if state.car_moved else "move a car, or end the turn."
     if state.built and not state.pillars:
-        return "something fell, so build again."
+        return "something fell, so build again, on new pillars or on those that stand."
+    if len(state.pillars) < 2:
+        return "set a second pillar, or lay a road." if state.pillars else "set two pillars for a road."
     return (
-        "set two pillars for a road.",
-        "set a second pillar, or lay a road.",
-        "lay a road on the new pillars.",
-    )[len(state.pillars)]
+        "no road reaches both new pillars, so press Undo."
+        if too_far(state)
+        else "lay a road on the new pillars."
+    )
 
 
-def _suggested(state: GameState, tools: list[dict[str, Any]]) -> int | None:
+def _suggested(now: Contest, tools: list[dict[str, Any]]) -> int | None:
     """The tool that most players want next."""
+    state = now.state
     if state.road:
         wanted = [("car", referee.spare_due(state))]
     elif len(state.pillars) < 2:
         sizes = (*(state.position.pieces[name].size for name in state.pillars), "medium", "short", "tall")
         wanted = [*(("pillar", size) for size in sizes), ("road", "long"), ("road", "short")]
     else:
-        wanted = [("road", "long"), ("road", "short")]
+
+        def refused(size: str) -> bool:
+            return bool(
+                Ghost(now, {**new_piece("road", size, now.position, True), "on": state.pillars}).broken
+            )
+
+        wanted = [("road", size) for size in sorted(("long", "short"), key=refused)]
     usable = {(tool["tool"], tool["which"]): n for n, tool in enumerate(tools) if tool["usable"]}
     return next((usable[key] for key in wanted if key in usable), None)
 

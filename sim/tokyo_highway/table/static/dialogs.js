@@ -16,15 +16,19 @@ function base64(file) {
 function wireDialogs(link, { options, players }) {
   const valuesIn = (id) => Object.fromEntries([...byId(id).querySelectorAll("[name]")].map(({ name, value }) => [name, value]));
   byId("new-game").onclick = () => {
-    seatFields(byId("new-seats"), link.state.seats ?? { red: players[0], blue: players[0], unsteadiness: 0 }, players);
+    seatFields(byId("new-seats"), link.state.seats ?? { red: "person", blue: "person", unsteadiness: 0 }, players);
     byId("new-rules").replaceChildren();
     for (const [key, { label, values }] of Object.entries(options)) {
-      field(byId("new-rules"), label, key, link.state.rules?.[key] ?? values[0], values);
+      field(byId("new-rules"), label, key, link.state.rules?.[key] ?? Object.keys(values)[0], values);
     }
+    byId("new-problem").textContent = "";
     byId("game-dialog").showModal();
   };
-  byId("game-dialog").onsubmit = ({ submitter }) => {
-    if (submitter.value) link.command("new", { mode: "game", rules: valuesIn("new-rules"), seats: valuesIn("new-seats") });
+  byId("game-dialog").onsubmit = async (event) => {
+    if (!event.submitter.value) return;
+    event.preventDefault();
+    if (await link.command("new", { mode: "game", rules: valuesIn("new-rules"), seats: valuesIn("new-seats") })) byId("game-dialog").close();
+    else byId("new-problem").textContent = byId("notice").textContent;
   };
   byId("new-sandbox").onclick = () => link.command("new", { mode: "sandbox" });
 
@@ -32,7 +36,7 @@ function wireDialogs(link, { options, players }) {
     const found = await ask("choices").catch((error) => say(error.message, true));
     if (!found) return;
     const groups = [
-      ["file", "Your file, as it is on disk", found.file ? [{ name: found.file }] : []],
+      ["file", "Your file, as it is on disk", found.files.map((name) => ({ name }))],
       ["kept", "Earlier tables", found.kept],
       ["example", "Examples", found.examples.map((name) => ({ name }))],
     ];

@@ -35,8 +35,9 @@ class Link {
   }
 
   // Gives the answer, or nothing if it was refused.
-  async send(route, body) {
-    if (this.busy || !this.state) return undefined;
+  async send(route, body, earlier = this.editing) {
+    await earlier;
+    if (this.busy) return undefined;
     this.setBusy(true);
     const began = Date.now();
     const clock = setInterval(() => this.say(`Simulating… ${Math.round((Date.now() - began) / 1000)} s`), 1000);
@@ -56,6 +57,11 @@ class Link {
 
   command(name, more = {}) {
     return this.send("do", { do: name, ...more });
+  }
+
+  // A field sends its change as the user leaves it, and so just before their next click, which must wait for it.
+  edit(name, more) {
+    return (this.editing = this.command(name, more));
   }
 
   setBusy(busy) {

@@ -8,8 +8,13 @@ const filled = (form) => Object.fromEntries([...new FormData(form)].filter(([, v
 
 function field(parent, label, name, value, choices) {
   const input = element(element(parent, "label", "", label), choices ? "select" : "input", "");
-  for (const choice of choices ?? []) element(input, "option", "", choice);
+  for (const [choice, words] of Object.entries(choices ?? {})) input.append(new Option(words, choice));
   return Object.assign(input, { name, value });
+}
+
+// Sets each field to the table's value, but for the one that is being typed in.
+function refill(parent, values, all = false) {
+  for (const input of parent.querySelectorAll("[name]")) if (all || input !== document.activeElement) input.value = values[input.name];
 }
 
 function seatFields(parent, seats, players) {
@@ -25,7 +30,7 @@ class Panels {
     hand.onPick = () => this.buttons.forEach(([button, tool]) => button.setAttribute("aria-pressed", tool === hand.tool));
     hand.onAnswer = () => hand.typed || this.mirror(hand.step);
     for (const button of document.querySelectorAll("[data-do]")) button.onclick = () => link.command(button.dataset.do);
-    const steps = { jolt: { shake: 0.2 }, stuck: { stuck: true }, "both-stuck": { stuck: "both" } };
+    const steps = { jolt: { shake: 0.2 }, stuck: { stuck: true }, "both-stuck": { stuck: "both" }, level: { tilt: 0 } };
     for (const [id, step] of Object.entries(steps)) byId(id).onclick = () => link.command("play", { step });
     const onSubmit = (id, action) => {
       byId(id).onsubmit = (event) => {
@@ -40,10 +45,14 @@ class Panels {
       onSubmit(id, async (form) => {
         if (!question()) say("Pick a piece below, and say where it goes.", true);
         else if (await link.command("play", question())) form.reset();
+        else return;
+        document.activeElement.blur(); // so that the keys are the table's again
       });
     }
     onSubmit("seats", () => {});
-    byId("seats").onchange = async () => (await link.command("seat", { seats: filled(byId("seats")) })) || this.showGame(link.state);
+    seatFields(byId("seats"), {}, choices.players);
+    byId("seats").onchange = async () => (await link.edit("seat", { seats: filled(byId("seats")) })) || refill(byId("seats"), link.state.seats, true);
+    for (const panel of document.querySelectorAll("details")) panel.ontoggle = () => panel.open && panel.scrollIntoView({ block: "nearest" });
   }
 
   exact() {
@@ -76,6 +85,7 @@ class Panels {
     Object.assign(byId("save"), { hidden: !state.file, disabled: state.saved, textContent: `${state.saved ? "Saved" : "Save"} ${state.file}` });
     const usable = { undo: "canUndo", redo: "canRedo", "end-turn": "canEnd", jolt: "playing", stuck: "canBeStuck", "both-stuck": "canBeStuck" };
     for (const [id, key] of Object.entries(usable)) byId(id).disabled = !state[key];
+    byId("level").disabled = !state.tilted;
     byId("overrule").hidden = !state.canOverrule;
     byId("wake-bot").hidden = !state.botWaits;
     if (state.version === before?.version) return;
@@ -89,8 +99,9 @@ class Panels {
 
   showGame(state) {
     showHands(state.hands, state.player);
-    seatFields(byId("seats"), state.seats, this.choices.players);
-    byId("rules").textContent = Object.entries(state.rules).map((pair) => pair.join(": ")).join(", ");
+    refill(byId("seats"), state.seats);
+    const told = Object.entries(this.choices.options).map(([key, { label, values }]) => `${label}: ${values[state.rules[key]]}.`);
+    byId("rules").textContent = told.join(" ");
   }
 
   showDimensions(dimensions) {
@@ -100,11 +111,12 @@ class Panels {
       panel.dataset.keys = keys.join();
       panel.replaceChildren();
       for (const key of keys) {
-        field(panel, key, key, "").onchange = async ({ target }) =>
-          (await this.link.command("resize", { set: { [key]: target.value } })) || this.showDimensions(this.link.state.dimensions);
+        field(panel, key, key, "").onchange = async ({ target }) => {
+          if (!(await this.link.edit("resize", { set: { [key]: target.value } }))) target.value = this.link.state.dimensions[key];
+        };
       }
     }
-    for (const input of panel.querySelectorAll("input")) input.value = dimensions[input.name];
+    refill(panel, dimensions);
   }
 
   showTools(state, before) {
@@ -119,7 +131,8 @@ class Panels {
     });
     const held = state.sitting === before?.sitting ? this.hand.tool : state.tools[1];
     const same = state.tools.find((tool) => tool.label === held?.label);
-    this.hand.pick((state.mode === "game" ? state.tools[state.suggested] : same) ?? null);
+    const stays = state.mode === "sandbox" || (state.sitting === before?.sitting && state.at === before.at && same?.usable);
+    this.hand.pick((stays ? same : state.tools[state.suggested]) ?? null);
   }
 
   showCommentary({ lines, at }) {

@@ -91,6 +91,7 @@ class Hand {
   }
 
   async click(pointer, letGo) {
+    await this.link.editing;
     if (!this.tool || this.link.busy) return;
     Object.assign(this, { pointer, typed: null });
     if (letGo) this.scene.play(false);

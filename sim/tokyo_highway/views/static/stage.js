@@ -33,8 +33,12 @@ class Stage {
     this.camera.up.set(0, 0, 1);
     this.controls = new THREE.OrbitControls(this.camera, this.renderer.domElement);
     Object.assign(this.controls, { maxPolarAngle: Math.PI / 2, minDistance: 30, maxDistance: 8000, zoomToCursor: true });
-    this.controls.addEventListener("change", () => this.redraw());
-    this.controls.addEventListener("start", () => (this.viewName = null));
+    this.controls.addEventListener("start", () => (this.steered = true));
+    this.controls.addEventListener("end", () => (this.steered = false));
+    this.controls.addEventListener("change", () => {
+      if (this.steered) this.viewName = null; // a named view fits itself to the window, and the user's own does not
+      this.redraw();
+    });
     this.pieces = [];
     this.flags = [];
     this.subject = [];

@@ -1,0 +1,67 @@
+"""A folder of kept tables. Each is a plain scenario, record or piece set, under one line of comment."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import time
+import uuid
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from ..files import disk
+from .line import Stop
+
+HEADING = "# table: "
+MOST_KEPT = 50  # of each sort: tables, branches that were left, and files as they were before saving
+
+
+def digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:16]
+
+
+def as_text(stop: Stop, path: disk.PathLike) -> str:
+    """The TOML of a file at that path."""
+    return disk.as_toml(stop.document()._table(path))
+
+
+class Shelf:
+    """There is one for each file, and for each folder in which a table is started without one."""
+
+    def __init__(self, home: Path, key: Path) -> None:
+        self.folder = home / f"{key.stem[:40]}-{digest(bytes(key))}"
+        disk.make_folder(self.folder)
+
+    def new_name(self, sort: str, suffix: str = ".toml") -> Path:
+        """Each running table has a file of its own, so two servers lose nothing."""
+        for old in list(self.listed(sort))[MOST_KEPT:]:
+            with suppress(OSError):
+                old.unlink()
+        return self.folder / f"{sort}-{time.strftime('%Y%m%d-%H%M%S')}-{uuid.uuid4().hex[:6]}{suffix}"
+
+    def put(self, path: Path, data: bytes) -> None:
+        disk.make_folder(self.folder)
+        disk.write_bytes(path, data)
+
+    def put_table(self, path: Path, stop: Stop, facts: Mapping[str, Any]) -> None:
+        self.put(path, f"{HEADING}{json.dumps(facts)}\n{as_text(stop, path)}".encode())
+
+    def listed(self, sort: str = "*") -> dict[Path, float]:
+        """The files with their times, the newest first."""
+        times = {}
+        for path in self.folder.glob(f"{sort}-*"):
+            with suppress(OSError):  # another server has just taken it
+                times[path] = path.stat().st_mtime
+        return dict(sorted(times.items(), key=lambda item: -item[1]))
+
+
+def facts_of(path: Path) -> dict[str, Any]:
+    """What a kept file says beyond its steps; nothing, if it has no such line."""
+    try:
+        with path.open(encoding="utf-8") as file:
+            found = json.loads(file.readline(10_000).removeprefix(HEADING))
+    except (OSError, ValueError):
+        return {}
+    return found if isinstance(found, dict) else {}
