@@ -137,6 +137,17 @@ def test_an_out_file_that_exists_is_opened_and_not_given_to_another_table(serve,
     assert server.do("save")[0] == 400 and isinstance(th.load(tmp_path / "evening.toml"), th.Record)
 
 
+def test_ctrl_c_does_not_wait_for_a_long_step(serve):
+    server = serve("city")
+    with ThreadPoolExecutor(1) as tab:
+        shaking = tab.submit(server.do, "play", step={"shake": 0.05, "seconds": 120})
+        while "busy" not in server.request("page/do", {"version": "old", "do": "undo"})[1]["error"]:
+            assert not shaking.done()
+        server.process.send_signal(signal.SIGINT)
+        assert shaking.result()[0] == 503
+    assert "Traceback" not in server.process.communicate()[1] and server.process.returncode == 0
+
+
 def test_a_port_in_use(highway):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import os
+import signal
 import socket
 import sys
 import threading
@@ -51,6 +52,7 @@ def main(arguments: argparse.Namespace) -> int:
         sys.stdout.flush()
         if not arguments.no_browser:  # a browser in the terminal would not return
             threading.Thread(target=_browse, args=[address], daemon=True).start()
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
         server.run([listener])
     return OK
 

@@ -20,7 +20,7 @@ def _content(path: Path | None) -> bytes:
 
 
 class Keeper:
-    """`source` is what the command opens, `own` is where Save writes, and `options` is all else that it got."""
+    """The command opens `source`, and Save writes to `own`. `options` is all else that the command got."""
 
     def __init__(
         self, shelf: Shelf, source: Path | None = None, own: Path | None = None, options: str = ""

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+import asyncio
 import errno
 import os
 import socket
+import threading
 import uuid
 from collections.abc import Awaitable, Callable, Mapping
+from concurrent.futures import Future
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import uvicorn
 from starlette.applications import Starlette
-from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 from starlette.requests import Request
@@ -62,15 +64,30 @@ class _Routes:
 
     async def do(self, request: Request) -> Response:
         asked = await read_json(request)
-        await run_in_threadpool(self._alone, asked, lambda: commands.obey(self.table, asked))
+        await self._aside(asked, lambda: commands.obey(self.table, asked))
         return answer(self.shown.view)
 
     async def download(self, request: Request) -> Response:
         asked = await read_json(request)
-        made = await run_in_threadpool(
-            self._alone, asked, lambda: commands.download(self.table, asked.get("kind"))
-        )
+        made = await self._aside(asked, lambda: commands.download(self.table, asked.get("kind")))
         return answer(made)
+
+    async def _aside(self, asked: Mapping[str, Any], work: Callable[[], Any]) -> Any:
+        """On a thread that Ctrl-C need not wait for, since a simulation cannot be interrupted."""
+        future: Future[Any] = Future()
+        future.set_running_or_notify_cancel()
+
+        def run() -> None:
+            try:
+                future.set_result(self._alone(asked, work))
+            except Exception as error:
+                future.set_exception(error)
+
+        threading.Thread(target=run, daemon=True).start()
+        try:
+            return await asyncio.wrap_future(future)
+        except asyncio.CancelledError:
+            raise Refusal(503, "the table was closed before this step had ended.") from None
 
     def _alone(self, asked: Mapping[str, Any], work: Callable[[], Any]) -> Any:
         """One at a time, and only for a page that has seen the table as it is."""
@@ -144,4 +161,4 @@ def web_server(table: Table, listener: socket.socket) -> uvicorn.Server:
     """Run it with `run([listener])`."""
     app = application(table, listener.getsockname()[1])
     options: dict[str, Any] = {"lifespan": "off", "ws": "none", "proxy_headers": False}
-    return uvicorn.Server(uvicorn.Config(app, log_level="error", timeout_graceful_shutdown=2, **options))
+    return uvicorn.Server(uvicorn.Config(app, log_level="error", timeout_graceful_shutdown=1, **options))
