@@ -1,4 +1,4 @@
-"""How well and how cheaply the bots play. Use: python -m benchmarks.bots (about an hour on two cores)"""
+"""How well and how cheaply the bots play. Use: python -m benchmarks.bots (15 minutes on two cores)"""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Remakes docs/balance.md. Use: python -m benchmarks.rule_options [GAMES] (about an hour on two cores)"""
+"""Remakes docs/balance.md. Use: python -m benchmarks.rule_options [GAMES] (half an hour on two cores)"""
 
 from __future__ import annotations
 

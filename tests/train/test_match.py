@@ -1,4 +1,5 @@
 import doctest
+import inspect
 import io
 import itertools
 import re
@@ -182,6 +183,13 @@ def test_the_sheet(highway):
 def test_the_surface_is_pinned_and_has_no_physics():
     names = "Command InputError LANGUAGES Match Round Seating Team deck simulate solve"
     assert sorted(tt.__all__) == names.split()
+    for job, arguments in {
+        tt.solve: "start target language",
+        tt.Match: "teams seed variants signs",
+        tt.simulate: "teams seed variants",
+        tt.Team: "name pace mishear",
+    }.items():
+        assert list(inspect.signature(job).parameters) == arguments.split()
     assert [doctest.testmod(module)[:2] for module in (tt, seating)] == [(0, 2), (0, 1)]
     code = "import sys, tokyo_train; print({'pybullet', 'tokyo_highway', 'numpy'} & set(sys.modules))"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"
