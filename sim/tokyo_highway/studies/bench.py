@@ -52,6 +52,9 @@ class Bench:
     def evaluate(self, batch: Iterable[Mapping[str, float]], thorough: bool = False) -> list[Candidate]:
         keys = [(thorough, tuple(float(values[name]) for name in self.study.vary)) for values in batch]
         self.seen |= {key: self._kept[key] for key in keys if key in self._kept}
+        if thorough and not self.study.subjects:  # then one that missed nothing has been measured in full
+            quick = {key: self.seen.get((False, key[1])) for key in keys}
+            self.seen |= {key: one for key, one in quick.items() if one and one.met}
         new = [key for key in dict.fromkeys(keys) if key not in self.seen]
         items = [FrozenMap(zip(self.study.vary, key[1], strict=True)) for key in new]
         done: dict[Key, Candidate] = {}

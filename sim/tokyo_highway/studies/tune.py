@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import math
 from collections.abc import Mapping
 from concurrent.futures import Executor
 from dataclasses import dataclass, field, replace
@@ -82,7 +83,8 @@ def tune(
         "pieces": pieces,
     }
     with open_bench(study, changes=set, progress=progress, **options) as bench:
-        bench.total = study.evaluations + 2 * len(study.vary) + 2
+        grid = math.prod(len(span.choices or ()) or study.evaluations for span in study.vary.values())
+        bench.total = min(grid, study.evaluations) + 2 * len(study.vary) + 2
         tried = search(bench)
         winner = min(tried, key=lambda c: [scorer([(aim, 1)])(c) for aim in study.aims] or [c.shortfall])
         start, measured = bench.evaluate([bench.start(), winner.values], thorough=True)
