@@ -15,7 +15,7 @@ def margin_of(position: Position) -> dict[str, Any]:
     if not giving:
         return {"tilt": 90.0, "text": "Margin: 90°. Nothing moves at any tilt."}
     tilt = round(giving.tilt, 2)
-    text = f"Margin: it {giving.mode} at a tilt of {tilt:.1f}°, toward {giving.toward % 360:.0f}°."
+    text = f"Margin: it {giving.mode} at a tilt of {tilt:.1f}° from level, toward {giving.toward % 360:.0f}°."
     if not giving.joint:
         return {"tilt": tilt, "text": text}
     joints = (joint for island in found for joint in loads(island))

@@ -86,7 +86,7 @@ class Hand {
     const hint = this.tool ? HINTS[this.tool.tool][this.chosen.length] : "";
     Object.assign(byId("hint"), { textContent: ghost?.text || hint, className: ghost?.kind ?? "" });
     const piece = this.pointer && this.scene.stage.pick(this.pointer);
-    showTip(this.pointer, piece?.kind && !ghost?.pieces?.length && describePiece(piece, this.scene.time));
+    showTip(this.pointer, piece?.kind && !ghost?.pieces?.length && !ghost?.arrow && describePiece(piece, this.scene.time));
     this.onAnswer();
   }
 
