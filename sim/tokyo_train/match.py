@@ -52,6 +52,7 @@ class Match:
         signs: Mapping[str, Mapping[str, str]] | None = None,
     ) -> None:
         self.teams = tuple(teams)
+        variants = [variants] if isinstance(variants, str) else variants
         self.variants = tuple(dict.fromkeys(one_of(variant, VARIANTS, "variant") for variant in variants))
         self._crowded = "crowded-train" in self.variants
         if not 2 <= len(self.teams) <= (2 if self._crowded else 4):
@@ -59,6 +60,8 @@ class Match:
             raise InputError(f"there are {len(self.teams)} teams. {rule}.")
         if len(set(self.teams)) < len(self.teams):
             raise InputError("two teams have the same name.")
+        for team in signs or ():
+            self._check_known(team)
         self._rng = random.Random(f"match {seed}")
         self._cards = [card for card in deck(seed) if (card.columns == 3) == self._crowded]
         self._pile: list[Seating] = []
@@ -99,6 +102,8 @@ class Match:
         if word.strip().lower() in COLOURS:
             self.foul(team, "said a colour")
             return None
+        if word.strip().lower() == LANGUAGES[self.languages[team]]["stop"]:
+            raise InputError(f"{word!r} is the stop word, which has no gesture. Use stop({team!r}).")
         colours = {LANGUAGES[self.languages[team]][colour]: colour for colour in COLOURS}
         gestures = {own: gesture for gesture, own in self.signs[team].items()}
         colour = colours[one_of(word, colours, f"name in {self.languages[team]}")]
@@ -110,6 +115,7 @@ class Match:
         return swap
 
     def seating(self, team: str) -> Seating:
+        self._check_known(team)
         return self._trains[team][-1] if team in self._trains else self.start
 
     def stop(self, team: str) -> None:
@@ -135,6 +141,10 @@ class Match:
             if spotter == team:
                 raise InputError(f"{team} cannot win by spotting its own error.")
         return self._end(team, right, team if right else spotter)
+
+    def _check_known(self, team: str) -> None:
+        if team not in self.teams:
+            raise InputError(f"there is no team {team!r}. Valid: {', '.join(self.teams)}.")
 
     def _check_in(self, team: str) -> None:
         if team not in self.playing:

@@ -49,9 +49,7 @@ class Seating:
     rows: tuple[tuple[str, ...], ...]
 
     def __init__(self, seats: str | Seating | Sequence[Sequence[str]]) -> None:
-        typed = (
-            seats.rows if isinstance(seats, Seating) else _split(seats) if isinstance(seats, str) else seats
-        )
+        typed = seats.rows if isinstance(seats, Seating) else _rows(seats)
         rows = tuple(tuple(_colour(word, n) for word in row) for n, row in enumerate(typed, 1))
         if [len(row) for row in rows] not in ([2] * ROWS, [3] * ROWS):
             found = f"{len(rows)} row{'s' * (len(rows) != 1)}"
@@ -102,6 +100,14 @@ class Seating:
 def in_rows(passengers: Sequence[str]) -> Seating:
     columns = len(passengers) // ROWS
     return Seating([passengers[row * columns : (row + 1) * columns] for row in range(ROWS)])
+
+
+def _rows(seats: object) -> Sequence[Sequence[str]]:
+    if isinstance(seats, str):
+        return _split(seats)
+    if not isinstance(seats, Sequence) or not all(isinstance(row, Sequence) for row in seats):
+        raise InputError(f"a seating is text, or a list of rows, not {repr(seats)[:40]}.")
+    return [row.replace(",", " ").split() if isinstance(row, str) else row for row in seats]
 
 
 def _split(text: str) -> list[list[str]]:

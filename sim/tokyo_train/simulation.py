@@ -6,6 +6,7 @@ import heapq
 import random
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from numbers import Real
 
 from .cards import LANGUAGES
 from .errors import InputError
@@ -26,6 +27,10 @@ class Team:
     mishear: float = 0.1  # the chance that the guide gets a name wrong
 
     def __post_init__(self) -> None:
+        if not all(isinstance(figure, Real) for figure in (self.pace, self.mishear)):
+            raise InputError(
+                f"{self.name}: pace and mishear are numbers, not {self.pace!r} and {self.mishear!r}."
+            )
         if not 0 < len(self.name) <= 40 or not self.name.isprintable():
             raise InputError(f"a team's name has 1 to 40 printable characters, not {self.name[:50]!r}.")
         if not 0.1 <= self.pace <= 60:
@@ -48,6 +53,8 @@ def made_up(count: int, seed: int) -> list[Team]:
 
 def simulate(teams: Sequence[Team], *, seed: int = 0, variants: Collection[str] = ()) -> Match:
     """Play a match to its end. All teams work at once, and whoever is next in time acts."""
+    if not all(isinstance(team, Team) for team in teams):
+        raise InputError('each team is a Team, such as Team("Ueno", pace=3, mishear=0.1).')
     match = Match([team.name for team in teams], seed=seed, variants=variants)
     rng = random.Random(f"play {seed}")
     while not match.winner:

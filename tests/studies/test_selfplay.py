@@ -57,8 +57,15 @@ def test_five_fouls_lose_the_game_and_stay_out_of_the_record(tmp_path):
         lambda game, rng: [ram("p", "blue-1", "blue-start")], rules={"strikes": "foul"}, out=tmp_path
     )
     assert (found.blue, found.figures["fouls"].mean) == (1, 5)
+    assert (dict(found.endings), dict(found.broken)) == ({"fouls": 1}, {"touches-car": 5})
+    assert "touches-car" in str(found)
     replayed = th.replay(tmp_path / "game-0001.toml")
     assert (replayed.result, replayed.illegal, replayed.pieces["blue-1"].state) == ("blue", None, "standing")
+
+
+def test_a_bot_cannot_claim_a_draw():
+    found = one_game(lambda game, rng: {"stuck": "both"})
+    assert (found.blue, dict(found.broken)) == (1, {"false-claim": 5})
 
 
 def test_games_that_would_not_end_are_unfinished():
@@ -95,12 +102,15 @@ def test_careful_beats_random_and_the_records_replay_to_the_same_end(highway):
 
 
 def test_two_rule_sets_side_by_side_with_a_bot_from_a_file(highway):
-    Path("mine.py").write_text("def resigner(game, rng):\n    return {'stuck': True}\n")
+    Path("mine.py").write_text(
+        "print('hello')\ndef resigner(game, rng):\n    print('hm')\n    return {'stuck': True}\n"
+    )
     bots = ("--red", "mine.py:resigner", "--blue", "mine.py:resigner", "--games", 6)
     found = highway("selfplay", *bots, "--versus-rule", "first=blue", "--json", "--out", "g").json
     assert (found["blue"], found["versus"]["red"]) == (6, 6)  # whoever begins gives up
     assert found["figures"]["blue"]["interval"] == pytest.approx([0.025 ** (1 / 6), 1], abs=1e-3)
     assert len(list(Path("g").glob("versus-*.toml"))) == 6
+    assert highway("selfplay", *bots, "--jobs", 1, "--json").json["blue"] == 6  # though the bot prints
     ran = highway("selfplay", *bots, "--versus-set", "road.width=20", "--plot", "both.svg", "--jobs", 1)
     assert "played by bots" in ran.out and "road.width" in ran.out
     assert "<svg" in Path("both.svg").read_text()
@@ -117,6 +127,7 @@ def test_two_rule_sets_side_by_side_with_a_bot_from_a_file(highway):
         (("--rule", "spare=forced"), "spare_car"),
         (("--rule", "spare_car"), "spare_car=forced"),
         (("--versus-rule", "strikes=never"), "foul"),
+        (("--rule", "spare_car=forced", "--set", "road.width=7"), "a car fits on no road"),
         (("--games", "100001"), "100"),
         (("--unsteadiness", "11"), "10"),
         (("--out", "mine.py"), "mine.py"),

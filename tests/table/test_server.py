@@ -127,6 +127,20 @@ def test_the_same_command_goes_on_with_whatever_was_on_the_table(serve, tmp_path
     assert serve(*words).state["lines"] == before["lines"]
 
 
+def test_a_table_goes_on_after_a_save_and_another_start(serve, tmp_path):
+    th.Scenario([WEST]).save(tmp_path / "mine.toml")
+    words = ("mine.toml", "--set", "pillar.diameter=10")
+    server = serve(*words)
+    server.do("resize", set={"road.width": 20})
+    server.do("save")
+    before = server.do("play", step=EAST)[1]
+    server.kill()
+    other = serve("mine.toml")
+    assert "under Open" in other.state["notice"] and other.do("play", step={"wait": 1})[0] == 200
+    again = serve(*words).state
+    assert (again["lines"], again["file"]) == (before["lines"], "mine.toml")
+
+
 def test_an_out_file_that_exists_is_opened_and_not_given_to_another_table(serve, tmp_path):
     game([WEST]).save(tmp_path / "evening.toml")
     server = serve("--out", "evening.toml")

@@ -11,6 +11,7 @@ from tokyo_highway.model.results import piece_results
 from tokyo_highway.table import commands
 from tokyo_highway.table.contest import Contest
 from tokyo_highway.table.ghosts import Ghost
+from tokyo_highway.table.keeper import Keeper
 from tokyo_highway.table.line import opened
 from tokyo_highway.table.view import choices_of, view_of
 
@@ -89,6 +90,35 @@ def test_steps_that_are_left_behind_stay_under_open(table):
     (left,) = choices_of(table)["kept"]
     do(table, "open", source="kept", name=left["name"])
     assert pieces(table) == game(WEST, car("red-2", "west")).pieces
+
+
+@pytest.mark.parametrize("fork", [("jump", {"to": 0}), ("resize", {"set": {"road.width": 20}})])
+def test_undoing_past_a_fork_keeps_what_was_built_after_it(table, fork):
+    do(table, "new", mode="sandbox")
+    do(table, "play", step=WEST)
+    do(table, fork[0], **fork[1])
+    do(table, "play", step=EAST)
+    for _ in range(2):
+        do(table, "undo")
+    assert any(EAST["road"] in path.read_text() for path in table.keeper.shelf.listed())
+
+
+def test_idle_tables_and_saves_push_nothing_off_the_shelf(table, tmp_path, monkeypatch):
+    monkeypatch.setattr("tokyo_highway.table.shelf.MOST_KEPT", 2)
+    do(table, "play", step=WEST)
+    shelf, path = table.keeper.shelf, tmp_path / "mine.toml"
+    path.write_text('# mine\nsteps = [{ pillar = "p", size = "tall", on = "A1" }]')
+    for _ in range(3):
+        table.keeper = Keeper(shelf, path, path)
+        do(table, "open", source="file", name="mine.toml")
+    for n in range(2, 6):
+        do(table, "play", step=pillar(f"p{n}", "tall", f"A{n}"))
+        do(table, "save")
+    texts = [kept.read_text() for kept in shelf.listed()]
+    assert sum("west" in text for text in texts) == sum(text.startswith("# mine") for text in texts) == 1
+    do(table, "jump", to=0)
+    with pytest.raises(th.InputError, match="nothing to save"):
+        do(table, "save")
 
 
 def test_the_table_helps_with_a_road_that_cannot_work(table):

@@ -146,6 +146,23 @@ def test_bad_options_are_named(highway, words, said):
     assert ran.status == 2 and said in ran.err
 
 
+@pytest.mark.parametrize(
+    ("slip", "said"),
+    [
+        (lambda: tt.Match("ab", variants="crazy-conducting", signs={"A": {}}), "no team 'A'"),
+        (lambda: tt.Match("ab").seating("z"), "no team 'z'"),
+        (lambda: tt.Match("ab").command("a", "bong", "skip-vertical"), "stop word"),
+        (lambda: tt.Seating(None), "list of rows"),
+        (lambda: tt.Seating(["yellow green", "red blue", "brown, brown"]), "purple is missing"),
+        (lambda: tt.Team("a", pace="2"), "numbers"),
+        (lambda: tt.simulate(["a", "b"]), "is a Team"),
+    ],
+)
+def test_slips_in_python_are_named(slip, said):
+    with pytest.raises(tt.InputError, match=said):
+        slip()
+
+
 def right_answers(seed):
     match = tt.Match("ab", seed=seed)
     return [

@@ -37,7 +37,7 @@ def main(arguments: argparse.Namespace) -> int:
     # Ctrl-C is how a table is closed. It passes through the pool, which then ends its worker at once.
     with _listener(arguments.port) as listener, suppress(KeyboardInterrupt), processes(1) as aide:
         shelf = Shelf(Path(arguments.keep or Path(home, "tokyo-highway")), _key(arguments))
-        options = repr((settings.pieces, settings.params)) if arguments.pieces or arguments.set else ""
+        options = repr((overridden(Settings(), arguments.pieces).pieces, changes(arguments)))
         table = Table(Keeper(shelf, source, own, options), aide, arguments.seed)
         with table.lock:
             _lay(table, document, settings)
@@ -84,8 +84,8 @@ def _listener(port: int | None) -> socket.socket:
 def _lay(table: Table, document: Loaded | None, settings: Settings) -> None:
     """The last table, if it was started in this way; or else the file, or a new game."""
     keeper = table.keeper
-    kept, alike = keeper.last_table()
-    if kept and alike:
+    kept, newer = keeper.last_table()
+    if kept:
         try:
             table.resume(kept)
             table.notice = table.notice or "This is the table as you left it. New and Open start another."
@@ -97,8 +97,8 @@ def _lay(table: Table, document: Loaded | None, settings: Settings) -> None:
         table.lay(opened(document, settings), bound=True, saved=as_on_disk)
     else:
         table.new("game", None, None, settings)
-    if kept and not alike:
-        table.notice += " The file or the options have changed, so your last table is under Open."
+    if newer:
+        table.notice += " Your last table had another file or other options, and is under Open."
 
 
 def _browse(address: str) -> None:

@@ -80,7 +80,7 @@ def _team(typed: str) -> train.Team:
 
 
 def _match(arguments: argparse.Namespace) -> Report:
-    if arguments.team and arguments.teams:
+    if arguments.team and arguments.teams is not None:
         raise InputError("give either --teams N or each --team, not both.")
     teams = [_team(typed) for typed in arguments.team] or made_up(
         2 if arguments.teams is None else arguments.teams, arguments.seed

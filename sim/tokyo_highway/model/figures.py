@@ -49,6 +49,7 @@ class SelfplayFacts:
     games: int
     figures: FrozenMap[Estimate]
     endings: FrozenMap[int]  # by reason
+    broken: FrozenMap[int]  # fouls, by rule
     builds: FrozenMap[int]  # "all", and those that were "upper", "ramp" or "strike"
     lengths: FrozenMap[int]  # by the number of turns
     bots: FrozenMap[str]  # by seat

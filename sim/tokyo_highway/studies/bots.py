@@ -7,6 +7,7 @@ import itertools
 import random
 import sys
 from collections.abc import Callable, Iterator
+from contextlib import redirect_stdout
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -31,7 +32,7 @@ SAFE = 80  # sketches of the other player's strikes that a sheltered car withsta
 
 def random_bot(game: Game, rng: random.Random) -> Steps:
     """Any kind of move is as likely as any other that can be found."""
-    return game.moves(count=1, seed=rng.getrandbits(32))[0]
+    return next(iter(game.moves(count=1, seed=rng.getrandbits(32))), [])
 
 
 def careful_bot(game: Game, rng: random.Random) -> Steps:
@@ -115,7 +116,8 @@ class FileBot:
     function: str
 
     def __call__(self, game: Game, rng: random.Random) -> Steps:
-        return _loaded(self.path, self.function)(game, rng)
+        with redirect_stdout(sys.stderr):  # standard output carries the result alone
+            return _loaded(self.path, self.function)(game, rng)
 
 
 @lru_cache(maxsize=4)
@@ -126,7 +128,8 @@ def _loaded(path: str, function: str) -> Bot:
     sys.modules[spec.name] = module = importlib.util.module_from_spec(spec)
     sys.path.append(str(Path(path).parent))
     try:
-        spec.loader.exec_module(module)
+        with redirect_stdout(sys.stderr):
+            spec.loader.exec_module(module)
     except (Exception, SystemExit) as error:
         raise InputError(f"{path}: it cannot be loaded: {type(error).__name__}: {error}") from None
     found: Bot | None = getattr(module, function, None)

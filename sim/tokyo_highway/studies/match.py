@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..files import values
 from ..files.piece_sets import PieceSet
@@ -18,7 +18,7 @@ from ..model.errors import IllegalMove, InputError, SimulationError
 from ..model.frozen import FrozenMap
 from ..model.game import PLAYERS
 from ..model.position import Piece
-from ..play.finder import is_ramp, on_road
+from ..play.finder import SKETCHES, Finder, is_ramp, on_road, waiting_player
 from ..play.game import Game, Steps
 from ..play.unsteady import land
 from ..rules.footprints import on_board
@@ -40,6 +40,7 @@ class Played(NamedTuple):
 class Turn(NamedTuple):
     fouls: tuple[IllegalMove, ...]
     capped: bool
+    gave_up: bool = False  # after its last foul
 
 
 @dataclass(frozen=True)
@@ -61,12 +62,13 @@ class Match:
         game = Game(rules=self.rules, pieces=self.pieces, title=title)
         rngs = {str(player): random.Random(f"{self.seed} {number} {player}") for player in PLAYERS}
         counts: Counter[str] = Counter()
-        ending = None
+        ending, fouled_out = None, False
         while game.result == "unfinished" and not ending:
             name, bot = self.bots[PLAYERS.index(game._now.state.player)]
             try:
                 turn = play_turn(game, bot, self.unsteadiness, rngs[game.player])
-                counts["fouls"] += len(turn.fouls)
+                counts.update(name for foul in turn.fouls for name in ("fouls", f"broken.{foul.rule}"))
+                fouled_out = turn.gave_up
                 ending = "rebuild-cap" if turn.capped else "turn-cap" if game.turn > MOST_TURNS else None
             except SimulationError:
                 ending = "no-verdict"
@@ -76,7 +78,11 @@ class Match:
             counts["height"] = max(counts["height"], round(10 * top))
         counts.update(_happenings(game))
         counts.update({game.result: 1, "turns": game._now.entries[-1].turn if game._now.entries else 0})
-        return Played(counts, game.reason or ending or "", game.record() if self.keep_records else None)
+        return Played(
+            counts,
+            "fouls" if fouled_out else game.reason or ending or "",
+            game.record() if self.keep_records else None,
+        )
 
 
 def play_turn(game: Game, bot: Bot, unsteadiness: float, rng: random.Random) -> Turn:
@@ -87,19 +93,29 @@ def play_turn(game: Game, bot: Bot, unsteadiness: float, rng: random.Random) -> 
         steps = _ask(bot, game, rng)
         listed = [steps] if isinstance(steps, Mapping) else values.items(steps, game._here(), 100, "steps")
         try:
-            if not all(land(game, step, unsteadiness, rng) for step in listed):
+            if not all(land(game, _honest(game, step), unsteadiness, rng) for step in listed):
                 rebuilds += 1
             elif not isinstance(steps, Mapping) and (game._now.state.road or not steps):
                 game.end_turn()
         except IllegalMove as foul:
             fouls.append(foul)
             if len(fouls) >= MOST_FOULS:
-                return Turn(tuple(fouls), not _give_up(game))
+                stuck = not game._now.state.road
+                return Turn(tuple(fouls), not _give_up(game), stuck)
         if game.turn != number or game.result != "unfinished":
             return Turn(tuple(fouls), False)
         if rebuilds > MOST_REBUILDS:
             break
     return Turn(tuple(fouls), True)
+
+
+def _honest(game: Game, step: Any) -> Any:
+    """The referee takes a player's word that neither can build. A bot would say so for a draw."""
+    if isinstance(step, Mapping) and str(step.get("stuck")).strip().lower() == "both":
+        other = Finder(waiting_player(game._now.state), random.Random(0))
+        if any(True for _ in other.legal("any", SKETCHES)):
+            raise IllegalMove("false-claim", f"{other.state.player} can still build.")
+    return step
 
 
 def _give_up(game: Game) -> bool:

@@ -93,7 +93,7 @@ def selfplay(
             replace(matches[0], rules=read_rules(changed, where.at("rules")), pieces=settings.piece_set())
         )
     for match in matches:
-        Game(pieces=match.pieces)  # which refuses a set that has no opening position
+        _check_playable(match)
     if executor or jobs > 1:
         _check_travels(matches[0])
     if out is not None:
@@ -135,6 +135,16 @@ class _Alternating:
         return self.matches[side](number + 1)
 
 
+def _check_playable(match: Match) -> None:
+    box = Game(pieces=match.pieces)._start.box  # which refuses a set that has no opening position
+    for car, road in (("car.width", "road.width"), ("car.length", "road.long")):
+        if match.rules["spare_car"] == "forced" and box[car] > box[road]:
+            raise InputError(
+                f"{car} is {box[car]:g} and {road} is {box[road]:g}, so a car fits on no road, "
+                "and with spare_car = forced no turn could end."
+            )
+
+
 def _check_travels(match: Match) -> None:
     for name, bot in match.bots:
         try:
@@ -162,6 +172,11 @@ def _result(match: Match, tally: Tally, interrupted: bool) -> SelfplayResult:
         games=tally.games,
         figures=tally.figures(),
         endings=FrozenMap(sorted(tally.endings.items())),
+        broken=FrozenMap(
+            sorted(
+                (name.partition(".")[2], n) for name, n in tally.sums.items() if name.startswith("broken.")
+            )
+        ),
         builds=FrozenMap({kind: tally.sums[f"builds.{kind}"] for kind in ("all", "upper", "ramp", "strike")}),
         lengths=FrozenMap({str(turns): count for turns, count in sorted(tally.lengths.items())}),
         bots=FrozenMap({str(seat): name for seat, (name, _) in zip(PLAYERS, match.bots, strict=True)}),

@@ -46,6 +46,15 @@ class Line:
         """Whether all of the other's stops are among its own."""
         return self.stops[len(other.stops) - 1 : len(other.stops)] == other.stops[-1:]
 
+    def steps_beyond(self, other: Line) -> int:
+        """How many of its steps the other does not have. A change of dimensions keeps them all."""
+        last, theirs = self.stops[-1], other.stops[-1]
+        if isinstance(last, Sandbox) and isinstance(theirs, Sandbox):
+            alike = [a == b for a, b in zip(last.steps, theirs.steps, strict=False)]
+            return len(last.steps) - [*alike, False].index(False)
+        shared = [a for a, b in zip(self.stops, other.stops, strict=False) if a is b]
+        return last.mark[0] - shared[-1].mark[0]
+
     def recording(self, since: int) -> Recording:
         clips = tuple(clip for stop in self.stops[since + 1 : self.at + 1] for clip in stop.clips)
         return Recording(self.stops[since].position, clips, self.now.position)
@@ -62,7 +71,7 @@ def opened(document: Loaded, settings: Settings | None = None) -> Opened:
     """A file's steps, played to their end. A record is followed where the simulation goes otherwise."""
     settings = settings or document.settings
     if isinstance(document, PieceSet):
-        return Opened(Line((Sandbox.empty(settings),)))
+        return Opened(Line((replace(Sandbox.empty(settings), title=document.title),)))
     if isinstance(document, Scenario):
         _check_length(len(document.steps))
         stops = replace(Sandbox.empty(settings, document), steps=document.steps).rebuilt(settings)

@@ -29,6 +29,7 @@ class Sandbox:
     settings: Settings
     position: Position
     origin: Scenario | None = None  # the file that it came from, whose other keys are saved with it
+    title: str = ""
     steps: tuple[Mapping[str, Any], ...] = ()
     history: tuple[Clip, ...] = field(default=(), repr=False)
     clips: tuple[Clip, ...] = ()  # of the last step
@@ -36,11 +37,7 @@ class Sandbox:
 
     @classmethod
     def empty(cls, settings: Settings, origin: Scenario | None = None) -> Sandbox:
-        return cls(settings, Position(settings.work_out()[0]), origin)
-
-    @property
-    def title(self) -> str:
-        return self.origin.title if self.origin else ""
+        return cls(settings, Position(settings.work_out()[0]), origin, origin.title if origin else "")
 
     @property
     def mark(self) -> tuple[int, int]:
@@ -74,7 +71,7 @@ class Sandbox:
 
     def rebuilt(self, settings: Settings) -> list[Sandbox]:
         """The empty board and each of the steps, with these settings."""
-        stops = [Sandbox.empty(settings, self.origin)]
+        stops = [replace(Sandbox.empty(settings, self.origin), title=self.title)]
         moves = plan(self._scenario(settings, {}), settings).moves if self.steps else ()
         for step, move in zip(self.steps, moves, strict=True):
             try:
@@ -85,7 +82,7 @@ class Sandbox:
 
     def document(self) -> Scenario | PieceSet:
         if not self.steps:
-            return self.settings.piece_set()
+            return PieceSet(self.settings.pieces, params=self.settings.params, title=self.title)
         origin = self.origin
         unchanged = origin and (origin.steps, origin.settings) == (self.steps, self.settings)
         return self._scenario(self.settings, origin.expect if origin and unchanged else {})

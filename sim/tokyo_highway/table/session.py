@@ -7,7 +7,7 @@ import threading
 import uuid
 from collections.abc import Callable, Mapping
 from concurrent.futures import Executor, Future
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
@@ -170,9 +170,9 @@ class Table:
         self.line, self.since, self.notice = found.line, found.line.at, found.notice
         self.seats, self.past, self.future, self.sitting = seats, [], [], uuid.uuid4().hex
 
-    def _keep(self, line: Line, path: Path | None = None) -> None:
+    def _keep(self, line: Line, aside: bool = False) -> None:
         try:
-            self.keeper.keep(line, asdict(self.seats), path)
+            (self.keeper.set_aside if aside else self.keeper.keep)(line, asdict(self.seats))
         except InputError as error:
             self.notice = f"This step is not kept on disk, so save or download your work. {error}"
 
@@ -226,9 +226,8 @@ class Table:
         old, self.past = self.line, [*self.past[-MOST_UNDONE:], self.line]
         self.line, self.since, self.future, self.notice = line, since, [], ""
         self.keeper.worked |= line.stops is not old.stops
-        replaced = not line.holds(old) and line.stops[0] is old.stops[0]
-        if replaced and old.stops[-1].mark[0] - old.now.mark[0] > 1:  # more than one step that was undone
-            self._keep(old, self.keeper.shelf.new_name("branch"))
+        if old.steps_beyond(line) > 1:  # a single step that was undone and done otherwise is not worth a file
+            self._keep(old, aside=True)
 
     def _neighbour(self, way: range, verb: str) -> Line:
         """The nearest step that way at which a person is to play, or else the furthest."""
@@ -238,5 +237,7 @@ class Table:
 
     def _return_to(self, line: Line) -> None:
         """Steps that were undone stay in the line, and so on disk, until another takes their place."""
-        line = replace(self.line, at=line.at) if self.line.holds(line) else line
+        old, line = self.line, self.line.to(line.at) if self.line.holds(line) else line
         self.line, self.since, self.notice = line, line.at, ""
+        if old.steps_beyond(line):
+            self._keep(old, aside=True)

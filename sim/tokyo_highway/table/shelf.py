@@ -34,16 +34,21 @@ class Shelf:
         self.folder = home / f"{key.stem[:40]}-{digest(bytes(key))}"
         disk.make_folder(self.folder)
 
-    def new_name(self, sort: str, suffix: str = ".toml") -> Path:
+    def new_name(self) -> Path:
         """Each running table has a file of its own, so two servers lose nothing."""
-        for old in list(self.listed(sort))[MOST_KEPT:]:
-            with suppress(OSError):
-                old.unlink()
-        return self.folder / f"{sort}-{time.strftime('%Y%m%d-%H%M%S')}-{uuid.uuid4().hex[:6]}{suffix}"
+        return self.folder / f"table-{time.strftime('%Y%m%d-%H%M%S')}-{uuid.uuid4().hex[:6]}.toml"
+
+    def name_for(self, sort: str, content: bytes, suffix: str = ".toml") -> Path:
+        """The same content is kept only once."""
+        return self.folder / f"{sort}-{digest(content)}{suffix}"
 
     def put(self, path: Path, data: bytes) -> None:
         disk.make_folder(self.folder)
+        is_new = not path.exists()
         disk.write_bytes(path, data)
+        for old in list(self.listed(path.name.partition("-")[0]))[MOST_KEPT:] if is_new else ():
+            with suppress(OSError):
+                old.unlink()
 
     def put_table(self, path: Path, stop: Stop, facts: Mapping[str, Any]) -> None:
         self.put(path, f"{HEADING}{json.dumps(facts)}\n{as_text(stop, path)}".encode())

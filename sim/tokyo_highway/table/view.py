@@ -78,7 +78,6 @@ def choices_of(table: Table) -> dict[str, Any]:
         "kept": [
             {"name": path.name, "what": str(facts.get("what", "Your file before saving")), "time": time}
             for path, time, facts in kept
-            if facts.get("worked", True) or path.name.startswith("branch-")
         ],
     }
 

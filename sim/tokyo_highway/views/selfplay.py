@@ -26,6 +26,7 @@ LABELS = {
 _ENDINGS = {
     "cars": "a player lost both cars",
     "cannot-build": "a player could not build",
+    "fouls": "a player fouled out",
     "turn-cap": "too many turns",
     "rebuild-cap": "too many tries in a turn",
     "no-verdict": "the simulation gave no verdict",
@@ -71,6 +72,8 @@ def describe_selfplay(result: SelfplayFacts) -> str:
         if "." not in name or any(side.figures[name].mean for side in shown):
             label = "  " * ("." in name) + LABELS.get(name, name)
             rows.append([label, *(estimated(name, side.figures[name]) for side in shown)])
+        for rule in sorted({rule for side in shown for rule in side.broken}) if name == "fouls" else ():
+            rows.append([f"  {rule}", *(f"{side.broken.get(rule, 0) / side.games:.2f}" for side in shown)])
     for ending, label in _ENDINGS.items():
         if any(ending in side.endings for side in shown):
             rows.append([f"ended: {label}", *(f"{side.endings.get(ending, 0):,}" for side in shown)])
