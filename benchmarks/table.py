@@ -18,8 +18,8 @@ from tokyo_highway.files.loading import examples
 from tokyo_highway.table import commands
 from tokyo_highway.table.keeper import Keeper
 from tokyo_highway.table.line import opened
-from tokyo_highway.table.session import Table
 from tokyo_highway.table.shelf import Shelf
+from tokyo_highway.table.tabletop import Table
 from tokyo_highway.table.view import view_of
 
 from .report import medians, publish, table

@@ -6,8 +6,8 @@ import pytest
 
 from tests.table.served import Served
 from tokyo_highway.table.keeper import Keeper
-from tokyo_highway.table.session import Table
 from tokyo_highway.table.shelf import Shelf
+from tokyo_highway.table.tabletop import Table
 
 
 @pytest.fixture

@@ -20,8 +20,8 @@ from ..play.parallel import processes
 from ..table.keeper import Keeper
 from ..table.line import opened
 from ..table.server import listen, web_server
-from ..table.session import Table
 from ..table.shelf import Shelf
+from ..table.tabletop import Table
 from .console import OK, complain, print_json
 from .outputs import open_quietly
 from .suite import changes

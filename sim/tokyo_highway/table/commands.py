@@ -20,8 +20,8 @@ from .aiming import meant, read_aim
 from .contest import Contest
 from .ghosts import Ghost
 from .line import Stop, opened
-from .session import Table
 from .shelf import as_text
+from .tabletop import Table
 
 
 def step_of(stop: Stop, asked: Mapping[str, Any]) -> tuple[Any, str | None]:

@@ -26,7 +26,7 @@ from ..views.page import DRAWING, static, three
 from . import commands
 from .guard import HEADERS, OwnPageOnly, Refusal, answer, read_json
 from .line import Stop
-from .session import Table
+from .tabletop import Table
 from .view import choices_of, view_of
 
 STATIC = Path(__file__).with_name("static")

@@ -24,8 +24,8 @@ from .contest import Contest
 from .ghosts import Ghost, too_far
 from .line import Line, Stop
 from .sandbox import Sandbox
-from .session import PERSON, Table
 from .shelf import digest, facts_of
+from .tabletop import PERSON, Table
 
 # Each rule option in words, and its values in their order.
 QUESTIONS = {
