@@ -17,7 +17,7 @@ from tests.table.served import Person, Served
 from tokyo_highway.files.loading import examples
 from tokyo_highway.table import commands
 from tokyo_highway.table.keeper import Keeper
-from tokyo_highway.table.line import opened
+from tokyo_highway.table.line import Line, opened
 from tokyo_highway.table.shelf import Shelf
 from tokyo_highway.table.tabletop import Table
 from tokyo_highway.table.view import view_of
@@ -59,7 +59,7 @@ def costs(name: str, folder: Path) -> list[list[float]]:
                 json.dumps(commands.ghost(line.stops[at], {"step": step}))
 
             def play(at=at, step=step) -> None:
-                desk.line = line.to(at)
+                desk.line = Line(line.stops[: at + 1], at)  # with later steps, it would shelve them too
                 with desk.lock:
                     commands.obey(desk, {"do": "play", "step": step})
                 json.dumps(view_of(desk), default=dict)
