@@ -45,11 +45,15 @@ def draw(arguments: argparse.Namespace, result: object) -> None:
         print(printable(f"Wrote {path}"), file=sys.stderr)
     if arguments.open:
         first = Path(next(iter(paths.values()))).resolve()
-        if not open_quietly(first.as_uri()):
-            complain(f"no browser was found. Open {first} yourself.")
+        browse(first.as_uri(), first)
 
 
-def open_quietly(address: str) -> bool:
+def browse(address: str, shown: object) -> None:
+    if not _open_quietly(address):
+        complain(f"no browser was found. Open {shown} yourself.")
+
+
+def _open_quietly(address: str) -> bool:
     """A browser inherits standard output, which must carry the result alone."""
     sys.stdout.flush()
     kept = os.dup(1)

@@ -23,7 +23,7 @@ from ..table.server import listen, web_server
 from ..table.shelf import Shelf
 from ..table.tabletop import Table
 from .console import OK, complain, print_json
-from .outputs import open_quietly
+from .outputs import browse
 from .suite import changes
 
 PORT = 8765
@@ -51,7 +51,7 @@ def main(arguments: argparse.Namespace) -> int:
             print(printable(f"Each step is kept in {shelf.folder}. Ctrl-C closes the table."))
         sys.stdout.flush()
         if not arguments.no_browser:  # a browser in the terminal would not return
-            threading.Thread(target=_browse, args=[address], daemon=True).start()
+            threading.Thread(target=browse, args=[address, address], daemon=True).start()
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         server.run([listener])
     return OK
@@ -99,8 +99,3 @@ def _lay(table: Table, document: Loaded | None, settings: Settings) -> None:
         table.new("game", None, None, settings)
     if newer:
         table.notice += " Your last table had another file or other options, and is under Open."
-
-
-def _browse(address: str) -> None:
-    if not open_quietly(address):
-        complain(f"no browser was found. Open {address} yourself.")

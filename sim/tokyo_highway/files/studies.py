@@ -62,6 +62,11 @@ class PlayTest(NamedTuple):
     rules: FrozenMap[str]
     bands: FrozenMap[tuple[float, float]]
 
+    @property
+    def options(self) -> dict[str, Any]:
+        """The keys of `[selfplay]`, which are those of `selfplay()` too."""
+        return {key: value for key, value in self._asdict().items() if key != "bands"}
+
 
 @dataclass(frozen=True, init=False)
 class Study:
@@ -171,7 +176,7 @@ class Study:
             "evaluations": self.evaluations,
             "require": self._typed["require"],
             "vary": self._typed["vary"],
-            "selfplay": self.selfplay and {k: v for k, v in self.selfplay._asdict().items() if k != "bands"},
+            "selfplay": self.selfplay and self.selfplay.options,
             "tolerance": self.tolerance,
             **self.settings.tables(path),
         }

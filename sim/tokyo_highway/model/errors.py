@@ -43,7 +43,10 @@ class Where:
         return Where((*self.parts, str(part)))
 
     def error(self, message: str) -> InputError:
-        return InputError(": ".join((*self.parts, message)))
+        return InputError(self.says(message))
+
+    def says(self, message: object) -> str:
+        return ": ".join((*self.parts, str(message)))
 
 
 def printable(text: str) -> str:

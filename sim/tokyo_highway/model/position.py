@@ -78,6 +78,11 @@ class Position:
     down: Vec = (0.0, 0.0, -1.0)  # gravity's direction in the board's axes: the table's tilt
     time: float = 0.0  # seconds simulated so far
 
+    @property
+    def held(self) -> list[str]:
+        """The ids of the pieces that the hand has not let go of."""
+        return [piece.id for piece in self.pieces.values() if piece.held]
+
 
 def pair_friction(box: Box, a: Piece, b: Piece) -> float:
     """The true coefficient between two pieces, or a piece and the ground."""

@@ -206,7 +206,7 @@ class Game:
         try:
             play = play_move(state, move, correct)
         except (InputError, SimulationError) as error:
-            raise type(error)(": ".join((*where.parts, str(error)))) from None
+            raise type(error)(where.says(error)) from None
         if len(play.parts) == len(move.actions):
             self._keep(play, {key: value for key, value in step.items() if key != "expect"})
         else:  # the record holds what was done, not what was meant

@@ -69,7 +69,7 @@ def run(
         except InputError as error:
             raise move.where.error(str(error)) from None
         except SimulationError as error:
-            failure = SimulationError(": ".join((*move.where.parts, str(error))))
+            failure = SimulationError(move.where.says(error))
             failure.result = replace(build.result(), verdict=None, expected=None, unmet=())
             raise failure from None
         if progress:
@@ -84,10 +84,6 @@ class Remark(NamedTuple):
 
 def deeds(move: Move, last: bool, now: Callable[[], Position]) -> Iterator[Action | Remark]:
     """What is really done for a step. The caller does each action before it asks for the next."""
-
-    def held() -> list[str]:
-        return [piece.id for piece in now().pieces.values() if piece.held]
-
     problem = obstacle(now(), move)
     for action in () if problem else move.actions:
         if problem := obstacle(now(), Move(move.where, (action,))):  # a bridge's new pillar may fall first
@@ -96,10 +92,10 @@ def deeds(move: Move, last: bool, now: Callable[[], Position]) -> Iterator[Actio
     if problem:
         yield Remark(problem, skipped=True)
         final = move.actions[-1]
-        if isinstance(final, Place) and not final.hold and held():
+        if isinstance(final, Place) and not final.hold and now().held:
             yield LetGo()
-    if last and held():  # what a hand holds up does not stand
-        yield Remark(f"the hand let go of {', '.join(held())} at the end", skipped=False)
+    if last and now().held:  # what a hand holds up does not stand
+        yield Remark(f"the hand let go of {', '.join(now().held)} at the end", skipped=False)
         yield LetGo()
 
 

@@ -50,9 +50,8 @@ class Judge:
     def play(
         self, test: PlayTest, values: Mapping[str, float], executor: Executor | None = None
     ) -> FrozenMap[Estimate]:
-        options = {key: value for key, value in test._asdict().items() if key != "bands"}
         return selfplay(
-            **options, pieces=self.piece_set(self.base, values), seed=self.seed, executor=executor
+            **test.options, pieces=self.piece_set(self.base, values), seed=self.seed, executor=executor
         ).figures
 
     def needs(self, subject: Subject, figure: str) -> bool:

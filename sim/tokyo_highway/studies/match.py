@@ -15,6 +15,7 @@ from ..files.piece_sets import PieceSet
 from ..files.records import Record
 from ..model.actions import Place
 from ..model.errors import IllegalMove, InputError, SimulationError
+from ..model.figures import CAUSES
 from ..model.frozen import FrozenMap
 from ..model.game import PLAYERS
 from ..model.position import Piece
@@ -28,7 +29,6 @@ MOST_TURNS = 40  # a game with no collapse has 12
 MOST_REBUILDS = 8  # in one turn
 MOST_FOULS = 5  # in one turn
 MOST_CALLS = 30  # of a bot in one turn
-_BLAMED = {"pillar": "pillar", "road": "road", "car": "car", "knocked": "knocked"}  # by the step's verb
 
 
 class Played(NamedTuple):
@@ -145,7 +145,7 @@ def _happenings(game: Game) -> Iterator[str]:
     struck = False
     for entry in game._now.entries:
         if any(game._now.state.position.pieces[name].kind != "car" for name in entry.seen.fell or ()):
-            cause = next((_BLAMED[key] for key in entry.step or () if key in _BLAMED), "jolt")
+            cause = next((verb for verb in entry.step or () if verb in CAUSES["collapses"]), "jolt")
             yield from ("collapses", f"collapses.{cause}")
         for clip in entry.clips:
             place = clip.action if isinstance(clip.action, Place) and clip.action.kind != "car" else None

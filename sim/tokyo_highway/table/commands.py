@@ -19,7 +19,7 @@ from ..play.run import run
 from .aiming import meant, read_aim
 from .contest import Contest
 from .ghosts import Ghost
-from .line import Stop, opened
+from .line import NO_STUDIES, Stop, opened
 from .shelf import as_text
 from .tabletop import Table
 
@@ -29,10 +29,14 @@ def step_of(stop: Stop, asked: Mapping[str, Any]) -> tuple[Any, str | None]:
     if "aim" in asked:
         return meant(read_aim(asked["aim"], stop.position), stop.position, isinstance(stop, Contest))
     if "typed" not in asked:
-        return _numeric(values.plain(values.table(asked.get("step"), Where(("step",))), Where())), None
+        return _form(asked, "step"), None
     typed = values.text(asked["typed"], Where(("typed",))).strip().removesuffix(",")
     table = typed if typed.startswith("{") else f"{{ {typed} }}"
     return disk.parse_table(f"step = {table}".encode(), "", Where())["step"], None
+
+
+def _form(asked: Mapping[str, Any], key: str) -> Any:
+    return _numeric(values.plain(values.table(asked.get(key), Where((key,))), Where()))
 
 
 def _numeric(typed: Any, key: str = "") -> Any:
@@ -53,9 +57,9 @@ def ghost(stop: Stop, asked: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def download(table: Table, kind: Any) -> str:
-    document = table.line.now.document()
     if values.word(kind, Where(("kind",)), ("toml", "html")) == "toml":
         return as_text(table.line.now, "download.toml")
+    document = table.line.now.document()
     if isinstance(document, PieceSet):
         raise InputError("there is nothing to replay yet.")
     return (replay(document, follow=True) if isinstance(document, Record) else run(document)).html()
@@ -97,13 +101,9 @@ def _uploaded(name: str, data: Any) -> Any:
         raise where.error(f"it is larger than the limit of {limits.FILE_BYTES / 1e6:g} MB.")
     keys = disk.parse_table(content, Path(name).suffix, where)
     if is_study(keys):
-        raise where.error("this is a study. The table opens scenarios, game records and piece sets.")
+        raise where.error(NO_STUDIES)
     refuse_mesh(keys.get("pieces"), where.at("pieces"))
     return from_table(keys, name, studies=False)
-
-
-def _resize(table: Table, asked: Mapping[str, Any]) -> None:
-    table.resize(_numeric(values.plain(values.table(asked.get("set"), Where(("set",))), Where())))
 
 
 COMMANDS: Mapping[str, tuple[tuple[str, ...], Callable[[Table, Mapping[str, Any]], None]]] = {
@@ -116,7 +116,7 @@ COMMANDS: Mapping[str, tuple[tuple[str, ...], Callable[[Table, Mapping[str, Any]
     "save": ((), lambda table, _: table.save()),
     "jump": (("to",), lambda table, asked: table.jump(asked.get("to"))),
     "seat": (("seats",), lambda table, asked: table.seat(asked.get("seats"))),
-    "resize": (("set",), _resize),
+    "resize": (("set",), lambda table, asked: table.resize(_form(asked, "set"))),
     "open": (("source", "name", "data"), _open),
     "new": (
         ("mode", "rules", "seats"),

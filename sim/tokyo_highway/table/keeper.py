@@ -68,13 +68,13 @@ class Keeper:
 
     def keep(self, line: Line, seats: Mapping[str, Any]) -> None:
         if self.worked:
-            self.shelf.put_table(self.path, line.stops[-1], self._facts(line, seats))
+            self.shelf.put_table(self.path, as_text(line.stops[-1], self.path), self._facts(line, seats))
 
     def set_aside(self, line: Line, seats: Mapping[str, Any]) -> None:
         """Keep steps that are about to leave the table."""
-        last, facts = line.stops[-1], self._facts(line.to(len(line.stops) - 1), seats)
-        path = self.shelf.name_for("branch", as_text(last, self.path).encode())
-        self.shelf.put_table(path, last, {**facts, "what": f"{facts['what']}, left for another way"})
+        text, facts = as_text(line.stops[-1], self.path), self._facts(line.to(len(line.stops) - 1), seats)
+        path = self.shelf.name_for("branch", text.encode())
+        self.shelf.put_table(path, text, {**facts, "what": f"{facts['what']}, left for another way"})
 
     def save(self, line: Line) -> str:
         """What the user wrote in the file goes on the shelf first, since its comments are not saved again."""

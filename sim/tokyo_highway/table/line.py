@@ -18,6 +18,7 @@ from .contest import Contest
 from .sandbox import Sandbox
 
 Stop = Sandbox | Contest
+NO_STUDIES = "this is a study. The table opens scenarios, game records and piece sets."
 
 
 @dataclass(frozen=True)
@@ -77,7 +78,7 @@ def opened(document: Loaded, settings: Settings | None = None) -> Opened:
         stops = replace(Sandbox.empty(settings, document), steps=document.steps).rebuilt(settings)
         return Opened(Line(tuple(stops), len(stops) - 1))
     if not isinstance(document, Record):
-        raise InputError("this is a study. The table opens scenarios, game records and piece sets.")
+        raise InputError(NO_STUDIES)
     _check_length(sum(len(turn["steps"]) for turn in document.turns))
     result = replay(document, pieces=settings.piece_set(), follow=True)
     start = Contest(Game(rules=document.rules, pieces=settings.piece_set(), title=document.title))

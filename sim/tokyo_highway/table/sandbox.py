@@ -77,7 +77,7 @@ class Sandbox:
             try:
                 stops.append(stops[-1]._after(step, move))
             except (InputError, SimulationError) as error:
-                raise type(error)(": ".join((*move.where.parts, str(error)))) from None
+                raise type(error)(move.where.says(error)) from None
         return stops
 
     def document(self) -> Scenario | PieceSet:

@@ -124,9 +124,10 @@ def application(table: Table, port: int) -> Starlette:
     routes = _Routes(table)
     code = "\n".join(('"use strict";', static(*DRAWING), static(*SCRIPTS, folder=STATIC)))
     style = "\n".join((static("stage.css"), static("table.css", folder=STATIC)))
+    page = static("table.html", folder=STATIC).replace("{{views}}", static("views.html"))
     return Starlette(
         routes=[
-            Route("/", _file(static("table.html", folder=STATIC), "html")),
+            Route("/", _file(page, "html")),
             Route("/page/three.js", _file(three(), "javascript")),
             Route("/page/table.js", _file(code, "javascript")),
             Route("/page/table.css", _file(style, "css")),

@@ -43,15 +43,16 @@ class Shelf:
         return self.folder / f"{sort}-{digest(content)}{suffix}"
 
     def put(self, path: Path, data: bytes) -> None:
-        disk.make_folder(self.folder)
+        if not self.folder.is_dir():
+            disk.make_folder(self.folder)
         is_new = not path.exists()
         disk.write_bytes(path, data)
         for old in list(self.listed(path.name.partition("-")[0]))[MOST_KEPT:] if is_new else ():
             with suppress(OSError):
                 old.unlink()
 
-    def put_table(self, path: Path, stop: Stop, facts: Mapping[str, Any]) -> None:
-        self.put(path, f"{HEADING}{json.dumps(facts)}\n{as_text(stop, path)}".encode())
+    def put_table(self, path: Path, text: str, facts: Mapping[str, Any]) -> None:
+        self.put(path, f"{HEADING}{json.dumps(facts)}\n{text}".encode())
 
     def listed(self, sort: str = "*") -> dict[Path, float]:
         """The files with their times, the newest first."""

@@ -160,10 +160,8 @@ class Table:
         if isinstance(now, Contest) and self.bot and self.line.at_end and think:
             seed = self.rng.getrandbits(32)
             self._start(self._bot_played, bot_turn, now.bare(), self.bot, self.seats.unsteadiness, seed)
-        elif isinstance(now, Sandbox) and now.steps and now.verdict == "stands":
-            held = any(piece.held for piece in now.position.pieces.values())
-            if not held:
-                self._start(self._margin_found, margin_of, now.position)
+        elif isinstance(now, Sandbox) and now.steps and now.verdict == "stands" and not now.position.held:
+            self._start(self._margin_found, margin_of, now.position)
         self.on_change()
 
     def _put(self, found: Opened, seats: Seats) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 
 from ..files.loading import examples
 from ..geometry.seats import DOWN
-from ..model.box import SIZES, Box, Shape
+from ..model.box import KINDS, SIZES, Box, Shape
 from ..model.figures import BOTS
 from ..model.game import OPTIONS, GameState
 from ..model.position import Position
@@ -24,7 +24,7 @@ from .contest import Contest
 from .ghosts import Ghost, too_far
 from .line import Line, Stop
 from .sandbox import Sandbox
-from .shelf import digest, facts_of
+from .shelf import facts_of
 from .tabletop import PERSON, Table
 
 # Each rule option in words, and its values in their order.
@@ -85,7 +85,7 @@ def choices_of(table: Table) -> dict[str, Any]:
 @lru_cache(maxsize=4)
 def _props(box: Box) -> dict[str, Any]:
     return {
-        "key": digest(repr(hash(box)).encode()),
+        "key": str(hash(box)),
         **props(box, [*box.named_shapes().values(), Shape("block", BLOCK)]),
     }
 
@@ -93,8 +93,7 @@ def _props(box: Box) -> dict[str, Any]:
 def _tool(
     position: Position, tool: str, which: str, label: str, in_game: bool, **more: Any
 ) -> dict[str, Any]:
-    places = tool in ("pillar", "road", "car", "block")
-    head = new_piece(tool, which, position, in_game) if places else None
+    head = new_piece(tool, which, position, in_game) if tool in KINDS else None
     return {"tool": tool, "which": which, "label": label, "head": head, "usable": True, **more}
 
 
@@ -102,7 +101,7 @@ def _sandbox(table: Table, now: Sandbox) -> dict[str, Any]:
     tools = [(kind, size, f"{size} {kind}") for kind, sizes in SIZES.items() for size in sizes]
     tools += [("car", "red", "red car"), ("car", "blue", "blue car"), ("block", "", "block")]
     tools += [("remove", "", "remove"), ("push", "", "flick")]
-    held = [piece.id for piece in now.position.pieces.values() if piece.held]
+    held = now.position.held
     if not now.steps or held:
         status = f"The hand still holds {', '.join(held)}." if held else "The board is empty."
     else:
@@ -150,7 +149,6 @@ def _game(table: Table, now: Contest) -> dict[str, Any]:
     return {
         "mode": "game",
         "status": status,
-        "over": over,
         "turn": state.turn,
         "player": None if over else state.player,
         "hands": {player: hand.to_dict() for player, hand in hands(position).items()},

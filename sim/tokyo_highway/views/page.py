@@ -49,6 +49,7 @@ def page(facts: Facts, margin: MarginFacts | None = None) -> Page:
     parts = {
         "title": html.escape(script.title(facts)),
         "style": static("stage.css", "replay.css"),
+        "views": static("views.html"),
         "three": three(),
         "code": static(*DRAWING, "replay.js"),
         # With no < in it, nothing that a user typed can end the script element.

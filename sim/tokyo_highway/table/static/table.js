@@ -7,8 +7,6 @@ async function start() {
   const hand = new Hand(link, scene);
   const panels = new Panels(link, hand, choices);
   wireDialogs(link, choices);
-  for (const name of ["undo", "redo", "save"]) byId(name).onclick = () => link.command(name);
-  for (const button of document.querySelectorAll("[data-view]")) button.onclick = () => scene.stage.view(button.dataset.view);
 
   const keys = {
     "ctrl z": () => byId("undo").click(),
@@ -19,7 +17,7 @@ async function start() {
     q: () => hand.turn(5),
     e: () => hand.turn(-5),
     t: () => panels.startTyping(),
-    ...Object.fromEntries(Object.keys(VIEWS).map((name, n) => [n + 1, () => scene.stage.view(name)])),
+    ...scene.stage.viewKeys,
   };
   addEventListener("keydown", (event) => {
     const held = event.ctrlKey || event.metaKey ? `ctrl ${event.shiftKey ? "shift " : ""}` : "";

@@ -29,6 +29,8 @@ function describePiece(actor, time) {
   return `${actor.id}\n${actor.sizeName ?? ""} ${actor.kind}, ${sides} mm\n${actor.owner ? `${actor.owner}'s, ` : ""}${state}`;
 }
 
+const STRIKE_GLOW = 0.4; // seconds; less than the pause that ends a film, or the piece would stay lit at the table
+
 class Cast {
   constructor(stage, film) {
     Object.assign(this, { stage, film });
@@ -52,7 +54,7 @@ class Cast {
       const mesh = this.meshes[n];
       const out = this.losses.some((loss) => loss.actor === n && loss.time <= time); // it stays as a ghost
       const there = time >= actor.enters && (actor.leaves === null || time < actor.leaves);
-      const struck = this.losses.some((loss) => loss.why === "touched" && loss.by === actor.id && time >= loss.time && time < loss.time + 0.4);
+      const struck = this.losses.some((loss) => loss.why === "touched" && loss.by === actor.id && time >= loss.time && time < loss.time + STRIKE_GLOW);
       const first = film.failure?.actor === n && time >= film.failure.time;
       setPose(mesh, actor.frames, time);
       mesh.visible = there || out;

@@ -148,7 +148,6 @@ class Replay {
     canvas.addEventListener("pointerleave", (event) => event.pointerType === "mouse" && point(null));
     byId("play").onclick = () => this.play();
     byId("scrub").oninput = (event) => this.jump(+event.target.value);
-    for (const button of document.querySelectorAll("[data-view]")) button.onclick = () => this.stage.view(button.dataset.view);
 
     const speed = byId("speed");
     const faster = (by) => (speed.selectedIndex = Math.min(Math.max(speed.selectedIndex + by, 0), speed.length - 1));
@@ -165,7 +164,7 @@ class Replay {
       "-": () => faster(-1),
       "+": () => faster(1),
       "=": () => faster(1),
-      ...Object.fromEntries(Object.keys(VIEWS).map((name, n) => [n + 1, () => this.stage.view(name)])),
+      ...this.stage.viewKeys,
     };
     addEventListener("keydown", (event) => {
       const action = keys[event.key.toLowerCase()];

@@ -42,6 +42,8 @@ class Stage {
     this.pieces = [];
     this.flags = [];
     this.subject = [];
+    this.viewKeys = Object.fromEntries(Object.keys(VIEWS).map((name, n) => [n + 1, () => this.view(name)]));
+    for (const button of element.querySelectorAll("[data-view]")) button.onclick = () => this.view(button.dataset.view);
     new ResizeObserver(() => this.resize()).observe(element);
   }
 
