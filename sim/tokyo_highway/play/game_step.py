@@ -9,7 +9,7 @@ from typing import Any
 from ..files.steps.context import PieceIds, StepContext
 from ..files.steps.reader import read_game_step
 from ..files.values import Numbers
-from ..model.actions import Action, Place, Push, Rearrange
+from ..model.actions import Action, Place, Rearrange
 from ..model.errors import Where
 from ..model.frozen import FrozenMap
 from ..model.game import Brush, Build, GameAction, GameMove, GameState, Knock, Observed, Stuck
@@ -17,9 +17,9 @@ from ..model.position import Piece
 from ..model.recording import Clip, Event
 from ..rules.editions import ruleset_for
 from ..rules.judging import Outcome, judge_step
-from ..rules.positions import fallen_pieces, is_pinned, missing_pieces, unpinned, with_pieces
+from ..rules.positions import fallen_pieces, missing_pieces
 from ..rules.ruleset import Ruleset
-from .close_calls import simulate_checked
+from .pinning import simulate_with_pins
 
 
 @dataclass
@@ -61,16 +61,13 @@ class SimulatedStep:
             losses = self.ruleset.losses_when_knocked(self.state, action.ids)
             self.knock_down(action.ids, {loss.piece: (loss.by, loss.reason) for loss in losses}, "knocked")
         elif not isinstance(action, Stuck | Build):
-            if isinstance(action, Push) and is_pinned(pushed := self.pieces[action.id]):
-                position = with_pieces(self.state.position, replace(pushed, mount="free"))
-                self.state = replace(self.state, position=position)
             self.simulate(action)
         self.clear_fallen()
 
     def simulate(self, action: Action, events: Iterable[Event] = ()) -> None:
         """Run an action in the engine. `events` come from the rules, and are listed before the engine's."""
         watcher = self.ruleset.watcher(self.state, action)
-        position, clip = simulate_checked(self.state.position, action, watcher)
+        position, clip = simulate_with_pins(self.state.position, action, watcher)
         self.state = replace(self.state, position=position)
         self.clips.append(replace(clip, events=(*events, *clip.events)))
         if isinstance(action, Place):
@@ -88,7 +85,6 @@ class SimulatedStep:
             replace(self.pieces[name], state="fallen", parked=True) for name in fell if name not in gone
         ]
         changes += [replace(self.pieces[name], state="eliminated") for name in gone]
-        changes += unpinned(self.state.position, fell)
         self.simulate(Rearrange(tuple(changes), why), events)
 
     def clear_fallen(self) -> None:
@@ -99,8 +95,7 @@ class SimulatedStep:
             rebuilds += any(piece.present for piece in changes)
             now = self.state.position.time
             events = [Event(now, 0, "returned", piece.id) for piece in changes if not piece.present]
-            loose = unpinned(self.state.position, [event.piece for event in events])
-            self.simulate(Rearrange((*loose, *changes), "cleared", not self.ruleset.restores_exactly), events)
+            self.simulate(Rearrange(changes, "cleared", not self.ruleset.restores_exactly), events)
 
 
 # Called after each action, and told whether it was the step's last. It may change what happened, which is

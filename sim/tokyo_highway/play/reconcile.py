@@ -14,6 +14,7 @@ from ..model.recording import Aid
 from ..model.space import Pose, travel
 from ..model.units import shown_length
 from .game_step import SimulatedStep
+from .pinning import is_pinned, pinned, without_needless_pins
 
 SAME = 0.001  # mm; a saved pose is rounded
 
@@ -146,16 +147,16 @@ class RecordComparison:
         return found
 
     def _undo_unexpected(self, step: SimulatedStep) -> None:
-        """Put back and pin the pieces that should have stayed, and put back what they disturbed."""
+        """Put back the pieces that should have stayed, and put back what they disturbed."""
         if unexpected := self._unexpected(step):
             self.differences += unexpected.values()
             listed = {*(self.may.slid or ()), *(self.may.fell or ()), *(self.may.eliminated or ())}
             changes = {name: step.initial[name] for name in step.observed().slid or () if name not in listed}
             if not listed.intersection(step.pieces_that("fell")):  # what went back only because of that fall
                 changes |= {name: step.initial[name] for name in step.pieces_that("returned")}
-            changes |= {name: _pinned(step.initial[name]) for name in unexpected}
+            changes |= {name: pinned(step.initial[name]) for name in unexpected}
             _drop_events(step, changes)
-            _pin(step, list(changes.values()), unexpected)
+            _put_back(step, list(changes.values()))
 
     def _force_missing(self, step: SimulatedStep, names: list[str]) -> None:
         """Knock down or eliminate those of these pieces that the record has falling or eliminated."""
@@ -179,21 +180,20 @@ class RecordComparison:
             piece = step.pieces.get(name)
             if pose and piece and piece.upright and travel(pose, piece.pose, piece.shape.radius) > SAME:
                 slid = math.dist(pose.position, piece.seat.position) > MOVED
-                changes.append(replace(_pinned(piece), pose=pose, state="slid" if slid else "standing"))
+                changes.append(replace(pinned(piece), pose=pose, state="slid" if slid else "standing"))
         if changes:
-            _pin(step, changes, [piece.id for piece in changes])
+            _put_back(step, changes)
 
 
-def _pinned(piece: Piece) -> Piece:
-    """The piece, fixed in place because the record has it standing."""
-    return piece if piece.fixed else replace(piece, mount="record")
-
-
-def _pin(step: SimulatedStep, changes: list[Piece], pinned: Iterable[str]) -> None:
-    """Put pieces where the record has them, and report the `pinned` ones as standing only with that aid."""
-    step.simulate(Rearrange(tuple(changes), "put-back", settle=False))
+def _put_back(step: SimulatedStep, changes: list[Piece]) -> None:
+    """Put pieces where the record has them, and report those that only stay there with a pin."""
+    action = Rearrange(tuple(changes), "put-back", settle=False)
+    changes = without_needless_pins(step.state.position, changes, step.ruleset.watcher(step.state, action))
+    step.simulate(replace(action, pieces=tuple(changes)))
     aids = tuple(
-        Aid(name, "held", f"{name} is held where the record has it, and cannot fall") for name in pinned
+        Aid(piece.id, "held", f"{piece.id} is held where the record has it, until something disturbs it")
+        for piece in changes
+        if is_pinned(piece)
     )
     step.clips[-1] = replace(step.clips[-1], aids=aids)
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
 from dataclasses import replace
 
 from ..model.actions import Place, Push
@@ -32,18 +31,4 @@ def missing_pieces(position: Position, action: GameAction) -> list[str]:
         needs = (action.id,)
     return [
         name for name in needs if name and not (name in position.pieces and position.pieces[name].upright)
-    ]
-
-
-def is_pinned(piece: Piece) -> bool:
-    """Whether the piece is fixed in place because a record that is being followed has it standing."""
-    return piece.upright and piece.mount == "record"
-
-
-def unpinned(position: Position, leaving: Collection[str]) -> list[Piece]:
-    """The pinned pieces that rest on one of the pieces that are `leaving`, made free to move again."""
-    return [
-        replace(piece, mount="free")
-        for piece in position.pieces.values()
-        if is_pinned(piece) and piece.id not in leaving and any(name in leaving for name in piece.carriers)
     ]
