@@ -306,3 +306,31 @@ def test_a_box_for_four_is_exported(tmp_path):
     car = 15 * 7 * 6 * (1 - 0.4 / 3)
     assert result.wood == pytest.approx((88 * disc + 36 * stick + 28 * car) * 700e-6, rel=1e-3)
     assert (tmp_path / "laser.svg").read_text().count(" rx=") == 88 + 36
+
+
+def test_a_score_that_is_lost_on_a_steep_road_is_told():
+    steep = to(-57, 114, 4, junction=True)  # tan 16° = 0.29
+    record = game(steep, setup=ACROSS_THE_WAY, pieces={"friction.car": 0.1}).record()
+    result = th.replay(record)
+    lost = {"turn": 1, "player": "red", "road": "r1", "way": "over", "crossed": "blue-entrance"}
+    assert (result.scores, result.to_dict()["lost_scores"]) == ((), [{**lost, "reason": "too-steep"}])
+    assert "r1 passes over blue-entrance, but is too steep to hold a car: red loses that score." in str(
+        result
+    )
+
+
+def test_a_score_is_lost_and_told_when_its_car_falls_three_times():
+    played = game(*CROSSING[:3])
+    played.play(CROSSING[3])
+    for _ in range(3):
+        assert played.lost_scores == ()
+        played.play({"car": "blue-2", "on": "r4", "along": 25, "across": 5})
+    assert [lost.reason for lost in played.lost_scores] == ["dropped"]
+    assert "but its car fell off too often: blue loses that score." in str(th.replay(played.record()))
+
+
+def test_a_score_is_lost_and_told_when_the_road_has_no_room():
+    record = game(*CROSSING, pieces={"car.height": 14, "car.length": 70}).record()
+    result = th.replay(record)
+    assert (result.scores, [lost.reason for lost in result.lost_scores]) == ((), ["no-room"])
+    assert "r4 passes under r3, but has no room for the car: blue loses that score." in str(result)

@@ -82,6 +82,23 @@ class Score(JsonResult):
     car: str | None = None  # None until it has been placed
 
 
+# Why a road got no car: it is steeper than a car's friction allows, it has no room, or the car kept falling.
+LossReason = Literal["too-steep", "no-room", "dropped"]
+
+
+@dataclass(frozen=True)
+class LostScore(Score):
+    """A score for which no car could be placed."""
+
+    reason: LossReason = field(kw_only=True)
+
+    _json_omit = ("car",)
+
+    @classmethod
+    def of(cls, score: Score, reason: LossReason) -> LostScore:
+        return cls(score.turn, score.player, score.road, score.way, score.crossed, reason=reason)
+
+
 @dataclass(frozen=True)
 class Penalty(JsonResult):
     """The discs that a player paid for knocking down another's pieces."""
@@ -135,6 +152,7 @@ class GameState:
     # Only the boxed edition uses the rest.
     links: tuple[Link, ...] = ()
     scores: tuple[Score, ...] = ()
+    lost_scores: tuple[LostScore, ...] = ()
     penalties: tuple[Penalty, ...] = ()
     last_chance: str | None = None  # the one of two players who is out unless this turn brings discs
     settled: Position | None = field(default=None, repr=False)  # before the action that is under way

@@ -17,7 +17,7 @@ from ..files.steps.typed_dicts import Step
 from ..model import limits
 from ..model.errors import IllegalMove, InputError, Where
 from ..model.fingers import ROOM
-from ..model.game import Penalty, Score
+from ..model.game import LostScore, Penalty, Score
 from ..model.recording import Event, Recording
 from ..model.results import Hand, PieceResult, piece_results
 from ..rules.judging import IdInUse
@@ -119,6 +119,11 @@ class Game:
     def scores(self) -> tuple[Score, ...]:
         """Each car that a road of the boxed edition has earned."""
         return self._history.state.scores
+
+    @property
+    def lost_scores(self) -> tuple[LostScore, ...]:
+        """Each score of the boxed edition for which no car could be placed."""
+        return self._history.state.lost_scores
 
     @property
     def penalties(self) -> tuple[Penalty, ...]:

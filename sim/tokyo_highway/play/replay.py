@@ -155,6 +155,7 @@ def _result(replayer: Replayer, whole: bool) -> ReplayResult:
         recording=recording,
         setup=state.setup,
         scores=state.scores,
+        lost_scores=state.lost_scores,
         penalties=state.penalties,
         out=state.out,
         out_after=tuple(_last_turn_in(histories, player) for player in state.out),

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from ..model.actions import LetGo, Place, Push, Rearrange, Remove, Shake, Tilt, Wait
 from ..model.box import BOXED, DISCS, YELLOW
 from ..model.errors import printable
-from ..model.game import Penalty, Score
+from ..model.game import LostScore, Penalty, Score
 from ..model.game_setup import GameSetup
 from ..model.recording import Aid, Clip, CloseCall, Event
 from ..model.results import ReplayData
@@ -105,6 +105,16 @@ def score_words(score: Score) -> str:
         if score.way == "exit"
         else f"{score.road} passes {score.way} {score.crossed}"
     )
+
+
+def lost_score_words(lost: LostScore) -> str:
+    """A sentence about a score that earned no car."""
+    why = {
+        "too-steep": "is too steep to hold a car",
+        "no-room": "has no room for the car",
+        "dropped": "its car fell off too often",
+    }
+    return f"{score_words(lost)}, but {why[lost.reason]}: {lost.player} loses that score."
 
 
 def penalty_words(penalty: Penalty) -> str:
@@ -230,6 +240,7 @@ def describe_replay(result: ReplayData) -> str:
         if scored := [score_words(score) for score in result.scores if score.turn == number]:
             placed = 1 + sum(score.player == player and score.turn <= number for score in result.scores)
             told.append(f"{listed(scored)}: {placed} of {len(result.setup.cars[player])} cars.")
+        told += [lost_score_words(lost) for lost in result.lost_scores if lost.turn == number]
         told += [penalty_words(penalty) for penalty in result.penalties if penalty.turn == number]
         calls = [call for call in result.close_calls if call.turn == number]
         told += cautions(calls, [aid for aid in result.aids if aid.turn == number])

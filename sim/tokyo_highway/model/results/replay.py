@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from ..frozen import FrozenMap
-from ..game import Penalty, Score
+from ..game import LostScore, Penalty, Score
 from ..game_setup import GameSetup
 from ..json_result import JsonResult
 from ..lazy import lazy_fields
@@ -80,6 +80,7 @@ class ReplayData(JsonResult):
     recording: Recording = field(repr=False)
     setup: GameSetup = field(repr=False, kw_only=True)  # the game's players and pieces
     scores: tuple[Score, ...] = field(default=(), kw_only=True)
+    lost_scores: tuple[LostScore, ...] = field(default=(), kw_only=True)
     penalties: tuple[Penalty, ...] = field(default=(), kw_only=True)
     out: tuple[str, ...] = field(default=(), kw_only=True)  # the players who take no more turns
     out_after: tuple[int, ...] = field(default=(), kw_only=True, repr=False)  # the turn, for each of them
@@ -93,7 +94,7 @@ class ReplayData(JsonResult):
     _json_keys = (
         *("title", "result", "reason", "pieces", "events", "simulated", "hands", "illegal", "differs"),
         *("differences", "close_calls", "aids", "turns", "expected", "unmet", "notes"),
-        *("scores", "penalties", "out", "nudges"),
+        *("scores", "lost_scores", "penalties", "out", "nudges"),
     )
 
     @property

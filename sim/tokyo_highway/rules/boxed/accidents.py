@@ -10,6 +10,7 @@ from ...model.box import BUILDING, GREY
 from ...model.game import GameState, Penalty
 from ...model.position import Piece
 from ...model.space import Z, degrees_between
+from .scoring import with_lost_scores
 
 MOST_DROPPED_CARS = 3  # in one turn; a car that falls after that is not tried again
 
@@ -50,10 +51,9 @@ def without_taken_back(state: GameState) -> GameState:
     if not dropped:
         return state
     slope = math.radians(degrees_between(pieces[dropped.road].pose.up, Z))
-    again = (
-        math.tan(slope) < state.position.box["friction.car"] and state.dropped_cars < MOST_DROPPED_CARS - 1
-    )
-    scores = tuple(
-        replace(s, car=None) if s is dropped else s for s in state.scores if again or s is not dropped
-    )
-    return replace(state, scores=scores, dropped_cars=state.dropped_cars + 1)
+    state = replace(state, dropped_cars=state.dropped_cars + 1)
+    if math.tan(slope) >= state.position.box["friction.car"]:
+        return with_lost_scores(state, [dropped], "too-steep")
+    if state.dropped_cars >= MOST_DROPPED_CARS:
+        return with_lost_scores(state, [dropped], "dropped")
+    return replace(state, scores=tuple(replace(s, car=None) if s is dropped else s for s in state.scores))

@@ -21,7 +21,7 @@ from .opening import opening_state
 from .piece_set_warnings import piece_set_warnings
 from .plan_view import centre_line
 from .proposals import BoxedProposer
-from .scoring import cars_due, cars_in_hand, scores_of
+from .scoring import cars_due, cars_in_hand, scores_of, with_lost_scores
 
 
 class BoxedRuleset(Ruleset):
@@ -149,8 +149,7 @@ class BoxedRuleset(Ruleset):
     def end_turn(self, state: GameState) -> GameState:
         if not self.has_built(state):
             raise IllegalMove("no-road", f"{state.player}'s turn ends with no new road standing.")
-        # A car for which the road has no room is not scored.
-        return endings.next_turn(replace(state, scores=tuple(score for score in state.scores if score.car)))
+        return endings.next_turn(with_lost_scores(state, cars_due(state), "no-room"))
 
     def proposer(self, state: GameState, rng: random.Random) -> BoxedProposer:
         return BoxedProposer(state, rng)

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
-from ...model.game import GameState, Link, Score
+from ...model.game import GameState, Link, LossReason, LostScore, Score
 from .plan_view import Line, centre_line
 
 
@@ -52,6 +53,15 @@ def scores_of(state: GameState, link: Link, line: Line) -> list[Score]:
                     )
 
     return list(earned())[: len(cars_in_hand(state, link.player))]
+
+
+def with_lost_scores(state: GameState, lost: Sequence[Score], reason: LossReason) -> GameState:
+    """The state in which these scores earn no car after all."""
+    return replace(
+        state,
+        scores=tuple(score for score in state.scores if score not in lost),
+        lost_scores=(*state.lost_scores, *(LostScore.of(score, reason) for score in lost)),
+    )
 
 
 def cars_in_hand(state: GameState, player: str) -> list[str]:
