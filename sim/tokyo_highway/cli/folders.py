@@ -12,8 +12,7 @@ APP = "tokyo-highway"
 
 def cache_folder() -> Path:
     """Where `tune` and `sweep` save finished measurements. XDG_CACHE_HOME is honoured on every system."""
-    chosen = os.environ.get("XDG_CACHE_HOME")
-    return Path(chosen, APP) if chosen else platformdirs.user_cache_path(APP, appauthor=False)
+    return _chosen("XDG_CACHE_HOME") or platformdirs.user_cache_path(APP, appauthor=False)
 
 
 def state_folder() -> Path:
@@ -22,7 +21,13 @@ def state_folder() -> Path:
     Release 0.1 used LOCALAPPDATA or ~/.local/state whatever the system. If its folder exists, that one stays
     in use, so that the autosaves in it are still found.
     """
-    if chosen := os.environ.get("XDG_STATE_HOME"):
-        return Path(chosen, APP)
-    earlier = Path(os.environ.get("LOCALAPPDATA") or Path.home() / ".local/state", APP)
+    if chosen := _chosen("XDG_STATE_HOME"):
+        return chosen
+    earlier = _chosen("LOCALAPPDATA") or Path.home() / ".local/state" / APP
     return earlier if earlier.is_dir() else platformdirs.user_state_path(APP, appauthor=False)
+
+
+def _chosen(variable: str) -> Path | None:
+    """Our folder under the one that a variable names. The XDG specification says to ignore a relative one."""
+    folder = Path(os.environ.get(variable, ""), APP)
+    return folder if folder.is_absolute() else None
