@@ -100,3 +100,29 @@ def test_each_kind_of_step_is_written_back_as_it_was_read(verb):
     kind, box = STEP_KINDS[verb], Box(edition="boxed" if verb in ("to", "exit") else "pegboard")
     (action,) = kind.read(STEPS[verb], Where()).actions(StepContext(box, Numbers(), ids), Where())
     assert kind.write(action) == STEPS[verb]
+
+
+@pytest.mark.parametrize(
+    ("text", "right", "wrong", "place"),
+    [
+        (SCENARIO, "at =", "att =", ["steps", 0, "att"]),
+        (SCENARIO, "pillar", "piller", ["steps", 0, "piller"]),
+        (SCENARIO, "[0, 0]", "[0, 9000]", ["steps", 0, "at", 1]),
+        (SCENARIO, "steps", "stpes", ["stpes"]),
+        (RECORD, '"red"', '"rde"', ["turn", 0, "player"]),
+        (RECORD, "on =", "onn =", ["turn", 0, "steps", 0, "onn"]),
+        (STUDY, "vary", "vray", ["vray"]),
+        (STUDY, "min", "mni", ["vary", "road", "width", "mni"]),
+        ("[pieces]\npillar.diameter = 9", "diameter", "diamter", ["pieces", "pillar", "diamter"]),
+        (
+            'fit = "friction.car"\n[[seen]]\nscenario = "s"\ntoward = 0\ntilt = [9]',
+            "9",
+            "99",
+            ["seen", 0, "tilt", 0],
+        ),
+    ],
+)
+def test_one_typo_is_one_error_in_its_place(text, right, wrong, place):
+    errors = list(Draft7Validator(SHIPPED).iter_errors(tomli.loads(text.replace(right, wrong))))
+    assert [list(error.path) for error in errors] == [place]
+    assert errors[0].validator != "anyOf"

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import json
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -28,7 +28,7 @@ from .steps.kinds import GAME_STEPS, SCENARIO_STEPS, STEP_KINDS, AskewEnd
 from .steps.poses import ExactPose
 from .steps.reader import Observation
 from .study_tables import ScenarioEntry, SelfplayTable, StudyFile
-from .tables import REFERENCE, Schema, Table, reference, table_schema
+from .tables import REFERENCE, Schema, Table, first_that_applies, having, reference, table_schema
 from .tolerances import Tolerance
 
 SCHEMA_FILE = Path(__file__).with_name("schema.json")
@@ -43,7 +43,7 @@ _FILES: Mapping[type[Table], str] = {
 }
 _PARTS = (
     *(AskewEnd, ExactPose, ExpectedOutcome, Tolerance),
-    *(TurnTable, Observation, ExpectedEnding, EntranceTable, BuildingTable),
+    *(Observation, ExpectedEnding, EntranceTable, BuildingTable),
     *(ScenarioEntry, SelfplayTable, SeenTable),
 )
 
@@ -68,19 +68,22 @@ def json_schema() -> dict[str, Any]:
         "$schema": "http://json-schema.org/draft-07/schema#",
         "title": "Tokyo Highway file",
         "description": "A scenario, a game record, a study, a calibration or a piece set.",
-        "anyOf": [reference(model.__name__) for model in _FILES],
+        **_any_file(),
         "definitions": {
-            **{model.__name__: {**_schema_of(model), "required": [key]} for model, key in _FILES.items()},
+            **{model.__name__: _file(model, key) for model, key in _FILES.items()},
             **{model.__name__: _schema_of(model) for model in _PARTS},
-            "ScenarioStep": _steps(SCENARIO_STEPS),
-            "GameStep": _steps(GAME_STEPS),
-            "Turn": _turn(),
+            **_steps("ScenarioStep", _step_kinds(SCENARIO_STEPS)),
+            **_steps("GameStep", _step_kinds(GAME_STEPS)),
+            **_turns(),
             "Setup": LAYOUT_SCHEMA,
             "Pieces": _pieces(),
             "Rules": table_schema(rules),
         },
     }
-    found: dict[str, Any] = json.loads(json.dumps(schema).replace(f'"{REFERENCE}"', '"$ref"'))
+    text = json.dumps(schema).replace(f'"{REFERENCE}"', '"$ref"')
+    # With `false`, the error is the table's, and Taplo underlines all of it. This makes it the key's own.
+    unknown = '"additionalProperties": {"not": {"title": "An unknown key"}}'
+    found: dict[str, Any] = json.loads(text.replace('"additionalProperties": false', unknown))
     return found
 
 
@@ -94,21 +97,61 @@ def _schema_of(model: type[Table]) -> Schema:
     return schema
 
 
-def _steps(steps: Mapping[str, tuple[str, ...]]) -> Schema:
-    kinds = []
+def _any_file() -> Schema:
+    """The keys tell the kind of a file, as they do when it is loaded."""
+    own = {model: model.model_fields.keys() - PieceSetFile.model_fields.keys() for model in _FILES}
+    telling = [
+        (RecordFile, ["turn", "rules"]),
+        (ScenarioFile, ["steps"]),
+        (CalibrationFile, sorted(own[CalibrationFile])),
+        (StudyFile, sorted(own[StudyFile] - own[ScenarioFile])),
+    ]
+    cases = [(having(*keys), reference(model.__name__)) for model, keys in telling]
+    cases.append((_having_only(PieceSetFile.model_fields), reference(PieceSetFile.__name__)))
+    return first_that_applies(cases, _of_no_kind(key for model in _FILES for key in model.model_fields))
+
+
+def _file(model: type[Table], key: str) -> Schema:
+    """One kind of file. A missing key marks the whole file, so it is not asked for while one is misspelt."""
+    schema = _schema_of(model)
+    schema.pop("required", None)
+    return {**schema, "if": _having_only(model.model_fields), "then": {"required": [key]}}
+
+
+def _having_only(keys: Iterable[str]) -> Schema:
+    return {"propertyNames": {"enum": list(keys)}}
+
+
+def _of_no_kind(keys: Iterable[str]) -> Schema:
+    """A table that lacks its telling key, and so is invalid. Most likely that key is misspelt."""
+    known = table_schema({key: {} for key in keys})
+    return {"if": known, "then": {"not": {}}, "else": known}
+
+
+def _step_kinds(steps: Mapping[str, tuple[str, ...]]) -> dict[str, Schema]:
+    """For each verb, the schema of its step."""
+    kinds = {}
     for verb, keys in steps.items():
         schema = _schema_of(STEP_KINDS[verb])
         known = {"expect": reference("Observation"), **schema["properties"]}
-        kinds.append({**schema, "properties": {key: known[key] for key in (verb, *keys)}})
-    return {"anyOf": kinds}
+        kinds[verb] = {**schema, "properties": {key: known[key] for key in (verb, *keys)}}
+    return kinds
 
 
-def _turn() -> Schema:
+def _steps(name: str, kinds: Mapping[str, Schema]) -> dict[str, Schema]:
+    """The definition `name` of a table whose kind is told by one of its keys, and those of the kinds."""
+    cases = [(having(key), reference(f"{name}-{key}")) for key in kinds]
+    untold = _of_no_kind(key for kind in kinds.values() for key in kind["properties"])
+    return {name: first_that_applies(cases, untold)} | {f"{name}-{key}": kinds[key] for key in kinds}
+
+
+def _turns() -> dict[str, Schema]:
     """A turn with a list of steps, or one that is written as its only step."""
-    own = {key: schema for key, schema in _schema_of(TurnTable)["properties"].items() if key != "steps"}
-    steps = _steps({verb: GAME_STEPS[verb] for verb in SHORT_TURNS})["anyOf"]
-    short = ({**step, "properties": {**step["properties"], **own}} for step in steps)
-    return {"anyOf": [reference(TurnTable.__name__), *short]}
+    long = _schema_of(TurnTable)
+    own = {key: schema for key, schema in long["properties"].items() if key != "steps"}
+    steps = _step_kinds({verb: GAME_STEPS[verb] for verb in SHORT_TURNS})
+    short = {verb: {**step, "properties": {**step["properties"], **own}} for verb, step in steps.items()}
+    return _steps("Turn", {"steps": long, **short})
 
 
 def _pieces() -> Schema:

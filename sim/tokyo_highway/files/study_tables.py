@@ -20,6 +20,9 @@ from .tables import (
     Key,
     Schema,
     Table,
+    by_type,
+    first_that_applies,
+    having,
     list_schema,
     map_schema,
     number,
@@ -39,12 +42,14 @@ MOST_FILES, MOST_KEYS, MOST_CHOICES = 100, 12, 100
 _NUMBER = number_schema(ANY_NUMBER)
 _RANGE = table_schema({"min": _NUMBER, "max": _NUMBER, "choices": list_schema(_NUMBER, MOST_CHOICES, 1)})
 _AIMS = one_or_list_schema({"type": "string"}, 2)
-_VARY = {"anyOf": [_RANGE, map_schema(_RANGE), map_schema(map_schema(_RANGE))]}  # a dotted key is nested
+_VARY = _RANGE
+for _ in range(2):  # a dotted key, such as box.pillar.tall, is nested
+    _VARY = first_that_applies([(having(*_RANGE["properties"]), _RANGE)], map_schema(_VARY))
 
 
 def _requirements(figures: Mapping[str, Bounds]) -> Schema:
     ends = {name: number_schema(bounds) for name, bounds in figures.items()}
-    bands = {name: {"anyOf": [end, table_schema({"min": end, "max": end})]} for name, end in ends.items()}
+    bands = {name: by_type(end, object=table_schema({"min": end, "max": end})) for name, end in ends.items()}
     return table_schema({**bands, "expect": {"type": "boolean"}})
 
 
@@ -104,7 +109,7 @@ class StudyFile(FileTable):
         Any,
         Key(
             "The scenarios that each candidate is tried on: paths, or names of examples.",
-            {"anyOf": [TEXT, list_schema({"anyOf": [TEXT, reference("ScenarioEntry")]}, MOST_FILES)]},
+            by_type(TEXT, array=list_schema(by_type(TEXT, object=reference("ScenarioEntry")), MOST_FILES)),
         ),
     ] = ()
     games: Annotated[

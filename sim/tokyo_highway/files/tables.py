@@ -108,8 +108,30 @@ def list_schema(item: Schema, most: int, least: int = 0) -> Schema:
     return {"type": "array", "items": item, "minItems": least, "maxItems": most}
 
 
+def first_that_applies(cases: Sequence[tuple[Schema, Schema]], otherwise: Schema) -> Schema:
+    """The schema of the first case whose condition holds.
+
+    An editor then marks just the wrong key, where a failed `anyOf` would mark the whole value. Taplo
+    completes keys only from an `anyOf`, so the cases are also listed in one that cannot fail.
+    """
+    chain = otherwise
+    for condition, schema in reversed(cases):
+        chain = {"if": condition, "then": schema, "else": chain}
+    return {**chain, "anyOf": [*(schema for _, schema in cases), otherwise, {}]}
+
+
+def having(*keys: str) -> Schema:
+    """The condition that a table has one of these keys."""
+    return {"anyOf": [{"required": [key]} for key in keys]}
+
+
+def by_type(otherwise: Schema, **by_name: Schema) -> Schema:
+    """A value whose schema depends on its JSON type, such as `array` or `object`."""
+    return first_that_applies([({"type": name}, schema) for name, schema in by_name.items()], otherwise)
+
+
 def one_or_list_schema(item: Schema, most: int, least: int = 0) -> Schema:
-    return {"anyOf": [item, list_schema(item, most, least)]}
+    return by_type(item, array=list_schema(item, most, least))
 
 
 def map_schema(value: Schema) -> Schema:

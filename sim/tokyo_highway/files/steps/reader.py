@@ -10,7 +10,7 @@ from ...model.errors import Where, choices, quoted
 from ...model.frozen import FrozenMap
 from ...model.game import GameMove, Observed
 from .. import values
-from ..tables import Key, Table, map_schema, reference
+from ..tables import Key, Table, by_type, map_schema, reference
 from .context import StepContext
 from .kinds import GAME_STEPS, PIECE_IDS, SCENARIO_STEPS, STEP_KINDS
 from .poses import ExactPose
@@ -32,7 +32,7 @@ class Observation(Table):
         Any,
         Key(
             "The pieces that slid: a list, or a table that gives the pose in which each came to rest.",
-            {"anyOf": [PIECE_IDS, map_schema(reference("ExactPose"))]},
+            by_type(PIECE_IDS, object=map_schema(reference("ExactPose"))),
         ),
     ] = None
 
