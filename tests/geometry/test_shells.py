@@ -119,3 +119,18 @@ def test_a_comment_may_be_in_any_encoding(encoding):
 def test_a_binary_header_may_hold_any_bytes():
     data = b"\xff\xfe\x81" + trimesh.creation.box((2, 3, 4)).export(file_type="stl")[3:]
     assert read_car(CarMesh("stl", data)).volume == pytest.approx(24)
+
+
+@pytest.mark.parametrize("header", [bytes(80), b"solid box".ljust(80)])
+@pytest.mark.parametrize("tail", [b"\n", b"\0", b"\r\n", b"\x1a", b"endsolid box\n", bytes(100)])
+def test_bytes_after_the_triangles_of_a_binary_file_are_ignored(header, tail):
+    data = header + trimesh.creation.box((2, 3, 4)).export(file_type="stl")[80:]
+    assert read_car(CarMesh("stl", data + tail)).volume == pytest.approx(24)
+    with pytest.raises(th.InputError, match="counts 12 triangles, and it holds 11"):
+        read_car(CarMesh("stl", data[:-20]))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be", "utf-32"])
+def test_a_text_stl_file_is_not_taken_for_a_binary_one(encoding):
+    text = trimesh.creation.box((2, 3, 4)).export(file_type="stl_ascii")
+    assert read_car(CarMesh("stl", text.encode(encoding))).volume == pytest.approx(24)

@@ -142,8 +142,9 @@ def box_meshes(box: Box) -> dict[str, trimesh.Trimesh]:
 @lru_cache(maxsize=8)
 def read_car(car: CarMesh) -> trimesh.Trimesh:
     """A user's mesh as one closed solid. `shells.py` explains how its shells are combined."""
+    data = _for_trimesh(car)
     try:
-        raw = trimesh.load_mesh(io.BytesIO(_as_utf8(car)), file_type=car.suffix, skip_materials=True)
+        raw = trimesh.load_mesh(io.BytesIO(data), file_type=car.suffix, skip_materials=True)
         mesh = trimesh.Trimesh(raw.vertices, raw.faces)  # without normals and textures, so that seams close
     except Exception as error:  # the parsers raise all kinds
         raise InputError(f"it cannot be read as {car.suffix.upper()}") from error
@@ -154,11 +155,24 @@ def read_car(car: CarMesh) -> trimesh.Trimesh:
     return mesh
 
 
-def _as_utf8(car: CarMesh) -> bytes:
+def _for_trimesh(car: CarMesh) -> bytes:
     """The file with all its text in UTF-8, since trimesh needs an optional package for other encodings."""
-    if car.suffix == "stl" and len(car.data) == 84 + 50 * int.from_bytes(car.data[80:84], "little"):
-        return bytes(80) + car.data[80:]  # a binary STL file's only text is its header, which is not used
-    return decode_text(car.data).text.encode()
+    # A binary STL file's header may begin with "solid" too, but the top byte of its count of triangles is 0.
+    is_binary = car.data[83:84] == b"\0" and "facet normal" not in decode_text(car.data[:400]).text.lower()
+    return _binary_stl(car.data) if car.suffix == "stl" and is_binary else decode_text(car.data).text.encode()
+
+
+def _binary_stl(data: bytes) -> bytes:
+    """A binary STL file without the text in its header, and without what some programs add at its end."""
+    count = int.from_bytes(data[80:84], "little")
+    end = 84 + 50 * count
+    has_more_triangles = len(data[end:]) % 50 == 0 and any(data[end:])
+    if len(data) < end or has_more_triangles:
+        raise InputError(
+            f"its header counts {count:,} triangles, and it holds {max(0, len(data) - 84) // 50:,}, "
+            "so it is damaged or cut short. Export it again"
+        )
+    return bytes(80) + data[80:end]
 
 
 def to_manifold(mesh: trimesh.Trimesh) -> manifold3d.Manifold:
