@@ -56,7 +56,16 @@ def test_text_stays_text(texts):
     assert data.startswith(b"\xef\xbb\xbf") == ("é" in "".join(texts))
     for text, cell in zip(texts, cells, strict=False):
         dangerous = text.lstrip()[:1] in tuple("=+-@") or text[0] in "\t\r\n"
-        assert cell == "'" * dangerous + text
+        assert cell.replace("'", "") == text.replace("'", "") and (cell[0] == "'" or not dangerous)
+        assert cell == text or set(text) & set("=+-@\t\r\n")
+    for separator in ";\t":  # as spreadsheets split the file where the comma marks decimals
+        for row in csv.reader(io.StringIO(data.decode("utf-8-sig"), newline=""), delimiter=separator):
+            assert not any(cell.lstrip().startswith(tuple("=+-@")) for cell in row)
+
+
+def test_text_with_a_separator_is_quoted():
+    line = csv_files.csv_text([["a;b", "a;=1+1;", "red-1", -2.5, None]])
+    assert line == '"a;b","a;\'=1+1;",red-1,-2.5,\n'
 
 
 def test_a_failure_while_writing_leaves_the_old_file(tmp_path):

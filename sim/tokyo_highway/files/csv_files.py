@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import codecs
-import csv
 import io
 import re
 import shutil
@@ -16,7 +15,11 @@ from .disk import PathLike, replacing
 Cell = str | int | float | bool | None
 
 IN_MEMORY = 4_000_000  # bytes; a longer file waits on disk until it is complete
-_FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@\uff1d\uff0b\uff0d\uff20]")  # the last four are full-width forms
+_SIGN = r"[=+\-@\uff1d\uff0b\uff0d\uff20]"  # the last four are full-width forms
+# Where a formula could start. A spreadsheet that splits at semicolons or tabs takes no notice of quotes that
+# open after a comma, so it also starts a cell after each of those separators, and after a line break.
+_FORMULA = re.compile(rf'^(?=[\t\r\n])|(?:^|(?<=[;\t\r\n]))(?=[\s"]*{_SIGN})')
+_WORD = re.compile(r"[\w.-]*")  # no spreadsheet splits this
 
 
 def csv_text(rows: Iterable[Sequence[Cell]]) -> str:
@@ -50,13 +53,13 @@ def _write(file: BinaryIO, rows: Iterable[Sequence[Cell]]) -> None:
 
 
 def _line(row: Sequence[Cell]) -> str:
-    text = io.StringIO()
-    csv.writer(text).writerow(map(_cell, row))  # with its own line end, it quotes both \r and \n in a cell
-    return text.getvalue().removesuffix("\r\n") + "\n"
+    """The `csv` module is not used: it quotes either too little, or empty cells and numbers in text too."""
+    return (",".join(map(_cell, row)) or '""') + "\n"
 
 
-def _cell(value: Cell) -> Cell:
+def _cell(value: Cell) -> str:
     """True and false become 1 and 0. Text that a spreadsheet would calculate gets an apostrophe in front."""
-    if isinstance(value, str):
-        return f"'{value}" if _FORMULA.match(value) else value
-    return int(value) if isinstance(value, bool) else value
+    if not isinstance(value, str):
+        return "" if value is None else str(int(value) if isinstance(value, bool) else value)
+    text = _FORMULA.sub("'", value)
+    return text if _WORD.fullmatch(text) else '"' + text.replace('"', '""') + '"'
