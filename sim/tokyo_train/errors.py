@@ -15,5 +15,6 @@ def one_of(typed: object, valid: Collection[str], what: str) -> str:
     word = str(typed).strip().lower()
     if word in valid:
         return word
-    hint = "".join(f"Did you mean {near!r}? " for near in difflib.get_close_matches(word[:40], valid, n=1))
+    typos = difflib.get_close_matches(word[:40], valid, n=1, cutoff=0.75)
+    hint = "".join(f"Did you mean {near!r}? " for near in typos)
     raise InputError(f"{str(typed)[:40]!r} is not a {what}. {hint}Valid: {', '.join(valid)}.")

@@ -74,3 +74,38 @@ def test_autosaves_of_the_first_release_are_still_found(tmp_path, monkeypatch, v
     assert folders.state_folder() == earlier
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "chosen"))
     assert folders.state_folder() == tmp_path / "chosen/tokyo-highway"
+
+
+def test_relative_xdg_folders_are_ignored(monkeypatch):
+    found = []
+    for value in ("", "relative/folder"):
+        monkeypatch.setenv("XDG_STATE_HOME", value)
+        monkeypatch.setenv("XDG_CACHE_HOME", value)
+        found.append((folders.state_folder(), folders.cache_folder()))
+    assert found[0] == found[1] and all(folder.is_absolute() for folder in found[1])
+
+
+@pytest.mark.parametrize("typed", ["1000000000", "0", "-5", "many", "9" * 5000], ids=lambda typed: typed[:10])
+@pytest.mark.parametrize(
+    ("words", "limits"),
+    [("review rebuild --positions", "100 to 10,000,000"), ("odds tower --trials", "1 to 1,000,000")],
+)
+def test_a_count_gives_its_range(highway, words, limits, typed):
+    assert f"is not a whole number from {limits}." in highway(*words.split(), typed).err
+
+
+def test_the_home_folder_and_patterns_are_expanded_where_the_shell_does_not(highway, monkeypatch, tmp_path):
+    home = tmp_path / "home [1]"
+    home.mkdir()
+    monkeypatch.setenv("HOME", str(home))
+    monkeypatch.setenv("USERPROFILE", str(home))
+    for name in ("b.toml", "a.toml", "c.txt"):
+        (home / name).write_text(PILLAR)
+    ran = highway("run", "~/*.toml", "--jobs", 1, "--csv", "~/rows.csv", "--json")
+    assert [one["file"] for one in ran.json["results"]] == [str(home / "a.toml"), str(home / "b.toml")]
+    assert highway("run", "~/a.*", "--set", "pillar.tall=2*30", "--json").json["verdict"] == "stands"
+    assert "matches 2 files" in highway("margin", "~/?.toml").err
+    assert "no file matches" in highway("run", "*.toml").err
+    assert highway("export", "~/box").status == highway("new", "~/mine").status == 0
+    assert all((home / name).exists() for name in ("rows.csv", "box/laser.svg", "mine.toml"))
+    assert not Path("~").exists()

@@ -103,3 +103,37 @@ def test_a_folder_that_denies_permission_is_tried_once(monkeypatch, probe):
         patch.setattr(Path, "open", deny)
         probe("sub")
     assert len(tries) == 1
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        *(f"tune study --out {name}" for name in ("other.toml", "notes.txt", "broken.toml")),
+        "calibrate c.toml --out other.toml",
+        "calibrate c.toml --out study.toml",
+        "replay g --save-scenario p.toml",
+        "replay g --save-record other.toml",
+        "odds tower --save-failure g.toml",
+        "schema --out other.json",
+        "play other.toml --out study.toml --no-browser",
+    ],
+)
+def test_a_file_of_another_kind_is_not_overwritten(highway, monkeypatch, words):
+    monkeypatch.setattr("tokyo_highway.cli.play_commands.listen", None)  # fail, rather than serve for ever
+    for name in ("other.toml", "other.json"):
+        th.Scenario(STEPS).save(name)
+    Path("notes.txt").write_text("Buy dowels.")
+    Path("broken.toml").write_text("steps = [")
+    Path("c.toml").write_text('fit = "friction.car"\nseen = { scenario = "tower", toward = 0, tilt = 9 }')
+    before = contents()
+    ran = highway(*words.split())
+    assert ran.status == 2 and "would be overwritten" in ran.err
+    assert contents() == before
+
+
+def test_an_earlier_output_or_an_empty_file_is_replaced(highway):
+    Path("a.toml").touch()
+    for _ in range(2):
+        assert highway("replay", "g", "--save-scenario", "a.toml", "--save-record", "b.json").status == 0
+        assert highway("schema", "--out", "c.json").status == 0
+    assert isinstance(th.load("a.toml"), th.Scenario)

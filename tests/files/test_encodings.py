@@ -1,5 +1,7 @@
 """Every promised encoding is recognised, even in a file of a few bytes."""
 
+from pathlib import Path
+
 import pytest
 
 import tokyo_highway as th
@@ -29,3 +31,33 @@ def test_an_empty_file_has_nothing_to_do(encoding, tmp_path):
     (tmp_path / "s.toml").write_bytes("".encode(encoding))
     with pytest.raises(th.InputError, match="nothing to do"):
         th.load(tmp_path / "s.toml")
+
+
+CAR = 'steps = [{ car = "c", at = [0, 0] }]\n'
+NOT_UNICODE = {
+    "shift-jis": (Path(__file__).parents[1] / "faults/shift-jis.toml").read_bytes(),
+    "windows": f'title = "Café"\n{CAR}'.encode("cp1252"),
+    "stray byte": f'title = "Café"\n{CAR}'.encode() + b"# \xff",
+    "second byte is a backslash": f'title = "表"\n{CAR}'.encode("shift_jis"),
+    "garbled id": CAR.replace('"c"', '"車、"').encode("shift_jis"),
+}
+
+
+@pytest.mark.parametrize("name", NOT_UNICODE)
+@pytest.mark.parametrize("words", ["run s.toml", "margin s.toml --toward 0", "run . --jobs 1"])
+def test_a_command_says_once_how_it_read_a_file_that_is_not_unicode(highway, name, words):
+    Path("s.toml").write_bytes(NOT_UNICODE[name])
+    ran = highway(*words.split())
+    said = ran.out + ran.err
+    assert ran.status == (2 if name in ("second byte is a backslash", "garbled id") else 0)
+    assert said.count(f"line {3 if name == 'stray byte' else 1} is not UTF-8, so the file was read as") == 1
+    assert "Save the file as UTF-8" in said
+    assert "Save the file as UTF-8" in highway(*words.split(), "--json").out
+
+
+def test_python_warns_and_unicode_is_read_in_silence(highway):
+    Path("s.toml").write_bytes(NOT_UNICODE["windows"])
+    with pytest.warns(UnicodeWarning, match="read as Windows-1252"):
+        assert th.load("s.toml").title == "Café"
+    Path("s.toml").write_text(f'title = "Café"\n{CAR}', "utf-16")
+    assert highway("run", "s.toml", "--json").json["warnings"] == []

@@ -4,6 +4,7 @@ import csv
 import itertools
 import math
 import random
+import re
 from collections import Counter
 from pathlib import Path
 from xml.etree import ElementTree
@@ -24,15 +25,10 @@ def rows(path):
     return list(csv.DictReader(Path(path).read_text("utf-8").splitlines()))
 
 
-def numbers(element, *names):
-    return [float(element.get(name)) for name in names]
-
-
 def corners(element):
-    if element.get("points"):
-        return np.array([point.split(",") for point in element.get("points").split()], dtype=float)
-    x, y, width, height = numbers(element, "x", "y", "width", "height")
-    return np.array([(x, y), (x + width, y + height)])
+    """The ends of a path's segments. Arcs are quarters, so these include its extreme points."""
+    ends = re.findall(r"([\d.]+),([\d.]+) (?=[LAZ])", element.get("d"))
+    return np.array(ends, dtype=float)
 
 
 def fewest_bars(pieces, length, kerf):
@@ -116,7 +112,8 @@ def test_the_mesh_and_the_drawing_have_the_same_holes(tmp_path, keys, options, h
 
     svg = ElementTree.parse(result.laser).getroot()
     middle = corners(svg.find(".//*[@id='board']")).mean(axis=0)
-    circles = np.array([numbers(c, "cx", "cy", "r") for c in svg.iter(f"{SVG}circle")])
+    rims = [corners(path)[1:] for path in svg.iter(f"{SVG}path") if "-hole-" in path.get("id")]
+    circles = np.array([(*rim.mean(axis=0), np.ptp(rim[:, 0]) / 2) for rim in rims])
     grid = [(25.4 * across, 50.8 * down) for down in range(-2, 3) for across in range(-3, 4)]
     assert circles[:, :2] - middle == pytest.approx(np.array(grid), abs=1e-3)
     assert 2 * circles[:, 2] + 0.3 == pytest.approx(hole, abs=1e-3)
@@ -129,7 +126,7 @@ def test_the_laser_s_parts_are_true_to_size_and_lie_apart(tmp_path, keys):
     svg = ElementTree.parse(result.laser).getroot()
     _, _, width, height = svg.get("viewBox").split()
     assert (svg.get("width"), svg.get("height")) == (f"{width}mm", f"{height}mm")
-    parts = {e.get("id"): corners(e) for e in svg.iter() if e.tag in (f"{SVG}rect", f"{SVG}polygon")}
+    parts = {e.get("id"): corners(e) for e in svg.iter(f"{SVG}path") if "-hole-" not in e.get("id")}
     sizes = Counter(tuple((np.ptp(points, axis=0) - 0.254).round(3)) for points in parts.values())
     assert sizes == {
         (400, 300): 1 if keys else 2,
@@ -174,3 +171,23 @@ def test_a_car_with_its_own_mesh_is_only_printed(tmp_path):
 def test_bad_input_writes_nothing(highway, options, said):
     ran = highway("export", "box", *options.split())
     assert ran.status == 2 and said in ran.err and not Path("box").exists()
+
+
+@pytest.mark.parametrize("edition", ["pegboard", "boxed"])
+def test_every_cut_is_a_closed_path_with_its_own_colour_and_holes_come_first(tmp_path, edition):
+    result = th.export(tmp_path, rules={"edition": edition})
+    svg = ElementTree.parse(result.laser).getroot()
+    assert {e.tag.removeprefix(SVG) for e in svg.iter()} == {"svg", "desc", "g", "title", "path"}
+    colours = [{path.get("stroke") for path in group.iter(f"{SVG}path")} for group in svg.iter(f"{SVG}g")]
+    assert colours == [{"#ff0000"}, {"#0000ff"}, {"#00a000"}]
+    paths = list(svg.iter(f"{SVG}path"))
+    assert all(p.get("d").endswith("Z") and f"stroke:{p.get('stroke')};" in p.get("style") for p in paths)
+    if edition == "pegboard":
+        assert [p.get("id") for p in paths[:17]] == [*(f"board-hole-{n}" for n in range(1, 17)), "board"]
+
+
+@pytest.mark.parametrize(("size", "nearest"), [(88, None), (0.9, None), (32, (30,)), (26, (25, 28))])
+def test_only_a_shop_size_that_is_near_is_offered(tmp_path, size, nearest):
+    result = th.export(tmp_path, rules={"edition": "boxed"}, set={"disc.diameter": size})
+    assert result.shop_sizes.get("disc.diameter") == nearest
+    assert ("sell only 3 to 30 mm" in str(result)) == (nearest is None)

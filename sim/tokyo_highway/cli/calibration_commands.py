@@ -23,13 +23,13 @@ def calibrate_command(arguments: SimpleNamespace) -> int:
 
     with progress_bar("Tilting, then fitting") as progress:
         result = calibrate(calibration, pieces=arguments.pieces, set=changes(arguments), progress=progress)
-    outputs.draw(arguments, result)
     report = str(result)
     if result.piece_set and arguments.out:
-        result.save(arguments.out)
-        report += "\n\n" + printable(f"Wrote {arguments.out}. Every command takes it with --pieces.")
+        if outputs.attempt(arguments, arguments.out, result.save):
+            report += "\n\n" + printable(f"Wrote {arguments.out}. Every command takes it with --pieces.")
     elif result.piece_set:
         report += "\n\n--out FILE saves the piece set."
     elif arguments.out:
         complain(f"{arguments.out} was not written, because the readings decide no key.")
+    outputs.draw(arguments, result)
     return show(arguments, OK if result.piece_set else FAILED, result.to_dict(), report)

@@ -9,7 +9,8 @@ from typing import Any
 import click
 from click import Argument
 
-from .console import report_units
+from ..model import limits
+from .console import keeping_remarks, report_units
 from .options import (
     ENGINE,
     FOLLOW_AND_FIT,
@@ -23,18 +24,18 @@ from .options import (
     WORKERS,
     option,
     plot,
-    positive,
     repeated,
     tables,
+    whole,
 )
-from .parser import Command, Group
+from .parser import Command, Group, with_paths_expanded
 
 # Click does not rewrap a paragraph that starts with \b.
 EXIT_STATUSES = """\b
 Exit status:
   0  the job ran (a collapse is a result)
   1  an [expect] was not met, a move was illegal, or a study has no answer
-  2  bad input
+  2  bad input, or an output could not be written
   3  the simulation became unstable or never came to rest"""
 
 highway = Group(
@@ -54,8 +55,8 @@ def command(path: str, summary: str, details: str, *params: click.Parameter, gro
 
     def call(**arguments: Any) -> Any:
         function = getattr(import_module(f"{__package__}.{module}_commands"), f"{name}_command")
-        given = SimpleNamespace(**arguments)
-        with report_units(given):
+        given = SimpleNamespace(**with_paths_expanded(params, arguments))
+        with report_units(given), keeping_remarks(given):
             return function(given)
 
     texts: dict[str, Any] = {"short_help": summary, "help": f"{summary}\n\n{details}", "epilog": group.epilog}
@@ -92,7 +93,7 @@ command(
     option(
         "--positions N",
         "how many positions to search for each turn  [default: about two seconds' worth]",
-        type=positive,
+        type=whole(*limits.POSITIONS),
     ),
     option("--unsteadiness MM", "the typical error with which the players place a piece", default="1"),
     *WORKERS,
@@ -122,7 +123,7 @@ command(
     Argument(["file"], metavar="FILE"),
     *PIECES,
     UNTIL,
-    option("--trials N", "how many times to build it", type=positive, default=200),
+    option("--trials N", "how many times to build it", type=whole(1, limits.TRIALS), default=200),
     TOLERANCE,
     option("--no-error-costs", "do not find out which error costs the most, which takes more trials"),
     ENGINE,
@@ -158,7 +159,7 @@ command(
     *STUDY,
     repeated("--key KEY", "vary this key of the study instead of its first two"),
     repeated("--vary KEY=MIN:MAX", "vary this key in a scenario, with no study file"),
-    option("--points N", "how many values to try for each key", type=positive, default=9),
+    option("--points N", "how many values to try for each key", type=whole(2, 100), default=9),
     *tables("candidates", "scenarios", "ranking"),
 )
 command(
@@ -170,7 +171,7 @@ command(
         option(f"--{seat} BOT", f"the bot that plays {seat}, whatever --bots says")
         for seat in ("red", "blue")
     ),
-    option("--games N", "how many games to play", type=positive, default=100),
+    option("--games N", "how many games to play", type=whole(1, limits.GAMES), default=100),
     repeated("--rule KEY=VALUE", "set a rule option, such as edition=boxed, players=3 or preset=duel"),
     option("--unsteadiness MM", "the typical error with which a bot places a piece", default="1"),
     TOLERANCE,

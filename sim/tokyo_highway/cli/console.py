@@ -5,18 +5,20 @@ error.
 from __future__ import annotations
 
 import json
+import os
 import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, TextIO
 
-from ..model.errors import printable
+from ..model.errors import InputError, SimulationError, printable
 from ..model.statuses import BAD_INPUT as BAD_INPUT
 from ..model.statuses import FAILED as FAILED
 from ..model.statuses import NO_VERDICT as NO_VERDICT
 from ..model.statuses import OK as OK
+from ..model.text_encoding import encoding_warnings
 from ..model.units import read_unit, units
 
 INTERRUPTED = 130
@@ -27,8 +29,37 @@ def print_json(document: Any) -> None:
     print(json.dumps(document, indent=2, allow_nan=False))
 
 
-def show(arguments: SimpleNamespace, status: int, data: Any, report: str) -> int:
-    """Print a command's result, as JSON under `--json` and otherwise as its report. Return `status`."""
+@contextmanager
+def keeping_remarks(arguments: SimpleNamespace) -> Iterator[None]:
+    """Keep what `show` adds to a result: the `warnings` about input files, and the `unwritten` outputs.
+
+    If the command ends in an error, that gets the warnings, since they may name its real cause.
+    """
+    arguments.unwritten, arguments.interrupted = [], False
+    with encoding_warnings() as arguments.warnings:
+        try:
+            yield
+        except (InputError, SimulationError) as error:
+            if arguments.warnings:
+                error.args = (" ".join([str(error), *warning_lines(arguments.warnings)]),)
+            raise
+
+
+def warning_lines(warnings: list[str]) -> list[str]:
+    return [printable(f"Warning: {warning}.") for warning in warnings]
+
+
+def show(arguments: SimpleNamespace, status: int, data: dict[str, Any], report: str) -> int:
+    """Print a command's result, as JSON under `--json` and otherwise as its report. Return the exit status.
+
+    That is `status`, unless an output could not be written.
+    """
+    if arguments.warnings:
+        data = {**data, "warnings": [*data.get("warnings", ()), *arguments.warnings]}
+        report = "\n".join([report, "", *warning_lines(arguments.warnings)])
+    if arguments.unwritten:
+        data = {**data, "error": " ".join(filter(None, [data.get("error"), *arguments.unwritten]))}
+        status = INTERRUPTED if arguments.interrupted or status == INTERRUPTED else BAD_INPUT
     if arguments.json:
         print_json(data)
     else:
@@ -43,7 +74,20 @@ def report_units(arguments: SimpleNamespace) -> AbstractContextManager[None]:
 
 
 def complain(error: object) -> None:
-    print(f"highway: {printable(str(error))}", file=sys.stderr)
+    say(f"highway: {error}")
+
+
+def say(line: str) -> None:
+    """Print a line on standard error. If that is a log on a full disk, the job still goes on."""
+    try:
+        print(printable(line), file=sys.stderr, flush=True)
+    except OSError:
+        discard(sys.stderr)
+
+
+def discard(stream: TextIO) -> None:
+    """Send what is left of a stream that failed to nowhere, so that it does not fail again at exit."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 @contextmanager
@@ -58,7 +102,7 @@ def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
             nonlocal last
             if time.monotonic() - last > LOG_INTERVAL:
                 last = time.monotonic()
-                print(f"{label}: {done} of {total}", file=sys.stderr, flush=True)
+                say(f"{label}: {done} of {total}")
 
         yield line
         return

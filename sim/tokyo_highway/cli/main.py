@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import errno
 import io
-import os
 import sys
 from collections.abc import Sequence
 
@@ -11,7 +11,9 @@ from click.exceptions import Exit
 
 from ..model.errors import InputError, SimulationError
 from .commands import highway
-from .console import BAD_INPUT, INTERRUPTED, NO_VERDICT, complain, print_json
+from .console import BAD_INPUT, INTERRUPTED, NO_VERDICT, complain, discard, print_json
+
+_FAILED_WRITE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO, errno.EBADF)
 
 
 def _dispatch(words: list[str]) -> int:
@@ -37,11 +39,17 @@ def main(argv: Sequence[str] | None = None) -> int:
             status = BAD_INPUT if isinstance(error, InputError) else NO_VERDICT
             if "--json" in words:
                 print_json({"error": str(error)})
-        sys.stdout.flush()
+        print(end="", flush=True)  # a write that fails must do so here, and not at exit
     except KeyboardInterrupt:
         complain("interrupted")
         return INTERRUPTED
     except BrokenPipeError:  # as in `highway list | head -1`
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        discard(sys.stdout)
         return 141
+    except OSError as error:
+        if error.filename or error.errno not in _FAILED_WRITE:
+            raise
+        complain(f"standard output cannot be written: {str(error.strerror).lower()}.")
+        discard(sys.stdout)
+        return BAD_INPUT
     return status

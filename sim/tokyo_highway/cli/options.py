@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Callable
 from typing import Any
 
 import click
 
+from ..model import limits
 from ..model.errors import InputError, choices, quoted
 
 
@@ -20,11 +23,16 @@ def repeated(spelling: str, help: str) -> click.Option:
     return option(spelling, f"{help}; may be repeated", multiple=True)
 
 
-def positive(typed: str | int) -> int:
-    """The type of an option that counts something."""
-    if not str(typed).strip().isdecimal() or len(str(typed)) > 9 or int(typed) < 1:
-        raise click.BadParameter(f"{typed!r} is not a whole number from 1")
-    return int(typed)
+def whole(least: int, most: int) -> Callable[[str | int], int]:
+    """The type of an option that counts something. Thousands may be marked as the error marks them."""
+
+    def read(typed: str | int) -> int:
+        digits = re.sub(r"(?<=\d)[,_](?=\d{3}(?!\d))", "", str(typed).strip())
+        if not re.fullmatch(r"\d{1,18}", digits) or not least <= int(digits) <= most:
+            raise click.BadParameter(f"{quoted(typed)} is not a whole number from {least:,} to {most:,}")
+        return int(digits)
+
+    return read
 
 
 def plot(what: str) -> list[click.Option]:
@@ -52,12 +60,12 @@ def tables(*names: str) -> list[click.Option]:
 
 JSON = option("--json", "print one JSON document instead of the report")
 UNITS = option("--units mm|cm|in", "the unit of lengths in the report; JSON is always in mm", default="mm")
-UNTIL = option("--until TURN", "stop the game after this turn", type=positive)
+UNTIL = option("--until TURN", "stop the game after this turn", type=whole(1, limits.STEPS))
 FOLLOW_AND_FIT = [
     option("--follow", "where the simulation differs from the record, continue as the record says"),
     option("--fit MM", "shift typed positions by up to this much, so that the game goes as recorded"),
 ]
-JOBS = option("--jobs N", "how many processes to use  [default: one per core]", type=positive)
+JOBS = option("--jobs N", "how many processes to use  [default: one per core]", type=whole(1, limits.JOBS))
 ENGINE = option(
     "--engine auto|pybullet",
     "auto calculates from forces where it can; pybullet always simulates",

@@ -1,24 +1,35 @@
-"""The files that a command writes. Their paths are checked before anything is simulated."""
+"""The files that a command writes. Their paths are checked before anything is simulated.
+
+An output that fails all the same costs neither the report nor the other outputs.
+"""
 
 from __future__ import annotations
 
 import os
 import sys
 import tempfile
+import uuid
 import webbrowser
+from collections.abc import Callable
 from pathlib import Path
 from types import SimpleNamespace
 
 from ..files.disk import check_output
 from ..files.loading import Loaded
-from ..files.overwriting import check_outputs
-from ..model.errors import InputError, printable
+from ..files.overwriting import check_outputs, check_same_kind
+from ..model.errors import InputError, SimulationError
 from ..views.tabular import Tabular, check_csv_path
-from .console import complain
+from .console import complain, say
 from .suite import changes, file_names, is_suite
 
 PICTURES = ("html", "plot", "gif")
 OPTIONS = (*PICTURES, "save_scenario", "save_record", "save_failure", "out", "csv")
+SAVED_KINDS = {
+    "save_scenario": "scenario",
+    "save_failure": "scenario",
+    "save_record": "game",
+    "out": "piece set",
+}
 
 
 def check(arguments: SimpleNamespace, loaded: Loaded | None = None) -> None:
@@ -35,6 +46,8 @@ def check(arguments: SimpleNamespace, loaded: Loaded | None = None) -> None:
     check_outputs(wanted.values(), [loaded, *file_names(arguments), arguments.pieces, changes(arguments)])
     if "csv" in wanted:
         check_csv_path(wanted["csv"])
+    for name in wanted.keys() & SAVED_KINDS.keys():
+        check_same_kind(wanted[name], SAVED_KINDS[name])
 
 
 def check_rows(arguments: SimpleNamespace) -> None:
@@ -42,11 +55,35 @@ def check_rows(arguments: SimpleNamespace) -> None:
         raise InputError(f"--rows chooses the table that --csv saves. Add --csv {arguments.rows}.csv.")
 
 
+def attempt(arguments: SimpleNamespace, path: str, write: Callable[[str], object]) -> bool:
+    """Write one output, and return whether that worked. A failure is told, and kept for `console.show`."""
+    try:
+        if not arguments.interrupted:
+            write(path)
+            return True
+    except KeyboardInterrupt:
+        arguments.interrupted = True
+    except (InputError, SimulationError, OSError) as error:
+        problem = str(error) if str(error).startswith(path) else f"{path} was not written: {error}"
+    if arguments.interrupted:
+        problem = f"{path} was not written, because the command was interrupted."
+    complain(problem)
+    arguments.unwritten.append(problem)
+    return False
+
+
+def save(arguments: SimpleNamespace, path: str | None, write: Callable[[str], object]) -> bool:
+    """As `attempt`, for an output that may not have been asked for. It says what it wrote."""
+    if not path or not attempt(arguments, path, write):
+        return False
+    say(f"Wrote {path}")
+    return True
+
+
 def save_rows(arguments: SimpleNamespace, result: object) -> None:
     """Write the table that `--csv` and `--rows` ask for."""
-    if isinstance(result, Tabular) and getattr(arguments, "csv", None):
-        result.csv(arguments.csv, arguments.rows)
-        print(printable(f"Wrote {arguments.csv}"), file=sys.stderr)
+    if isinstance(result, Tabular):
+        save(arguments, getattr(arguments, "csv", None), lambda path: result.csv(path, arguments.rows))
 
 
 def draw(arguments: SimpleNamespace, result: object) -> None:
@@ -55,13 +92,10 @@ def draw(arguments: SimpleNamespace, result: object) -> None:
     paths = {name: path for name in PICTURES if (path := getattr(arguments, name, None))}
     if arguments.open and not paths:
         kind, suffix = ("html", ".html") if hasattr(result, "html") else ("plot", ".png")
-        handle, paths[kind] = tempfile.mkstemp(prefix="highway-", suffix=suffix)
-        os.close(handle)
-    for name, path in paths.items():
-        getattr(result, name)(path)
-        print(printable(f"Wrote {path}"), file=sys.stderr)
-    if arguments.open:
-        first = Path(next(iter(paths.values()))).resolve()
+        paths[kind] = str(Path(tempfile.gettempdir(), f"highway-{uuid.uuid4().hex}{suffix}"))
+    written = [path for name, path in paths.items() if save(arguments, path, getattr(result, name))]
+    if arguments.open and written:
+        first = Path(written[0]).resolve()
         browse(first.as_uri(), first)
 
 

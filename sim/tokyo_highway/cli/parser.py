@@ -2,11 +2,38 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Mapping
 from itertools import pairwise, takewhile
+from typing import Any
 
 import click
 
 from ..model.errors import InputError, choices
+
+_PATHS = ("FILE", "[FILE]", "STUDY", "DIR")  # as --help shows the value of an argument or an option
+_INPUTS = ("file", "pieces", "versus_pieces")
+
+
+def with_paths_expanded(params: Iterable[click.Parameter], arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """Expand ~ in every path, and * and ? in those of inputs, in case the shell has not.
+
+    Click's own expansion is not used: it acts only on Windows, and on every word, formulas included.
+    """
+    from ..files.disk import with_home  # not needed for --help
+    from ..files.finding import matching
+
+    found = dict(arguments)
+    for param in params:
+        name = str(param.name)
+        if param.metavar == "FILE...":
+            found[name] = [path for typed in found[name] for path in matching(typed)]
+        elif name in _INPUTS and found[name]:
+            found[name], *more = matching(found[name])
+            if more:
+                raise InputError(f"{arguments[name]}: this matches {len(more) + 1} files. Give just one.")
+        elif param.metavar in _PATHS and found[name]:
+            found[name] = with_home(found[name])
+    return found
 
 
 class Command(click.Command):

@@ -14,7 +14,7 @@ from ..files import values
 from ..files.disk import check_writable
 from ..files.finding import examples, find
 from ..files.loading import load_with_overrides, overridden
-from ..files.overwriting import check_outputs, input_files
+from ..files.overwriting import check_outputs, check_same_kind, input_files
 from ..files.settings import PieceSettings
 from ..model.errors import InputError, Where, printable
 from ..parallel import processes
@@ -23,7 +23,7 @@ from ..webapp.saved_sessions import SavedSessions
 from ..webapp.server import listen, web_server
 from ..webapp.session import Session
 from ..webapp.startup import start_opening
-from .console import OK, complain, print_json
+from .console import OK, complain, print_json, say, warning_lines
 from .folders import state_folder
 from .outputs import browse
 from .suite import changes
@@ -47,6 +47,8 @@ def play_command(arguments: SimpleNamespace) -> int:
         server = web_server(session, listener)
         start_opening(session, document, settings, complain)
         address = f"http://127.0.0.1:{listener.getsockname()[1]}/"
+        for line in warning_lines(arguments.warnings):
+            say(line)
         if arguments.json:
             print_json({"url": address, "kept": str(saved.folder)})
         else:
@@ -73,6 +75,8 @@ def _paths(arguments: SimpleNamespace) -> tuple[Path | None, Path | None]:
     # Saving over the opened file is what Save is for. Its mesh, and the files of the options, are protected.
     meshes = [file for file in input_files(source) if source and Path(file).resolve() != source.resolve()]
     check_outputs([own], [arguments.pieces, changes(arguments)], meshes)
+    if source and not (own.exists() and source.samefile(own)):
+        check_same_kind(own, "scenario", "game")
     return own if own.exists() and (not source or source.samefile(own)) else source, own
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from types import SimpleNamespace
 from typing import Any
 
-from ..files.disk import check_output
+from ..files.disk import check_output, with_home
 from ..files.overwriting import check_outputs
 from ..model.errors import printable
 from ..views.tabular import check_csv_path
@@ -16,6 +16,8 @@ from .suite import changes, pairs
 
 
 def selfplay_command(arguments: SimpleNamespace) -> int:
+    arguments.red, arguments.blue = (bot and with_home(bot) for bot in (arguments.red, arguments.blue))
+    arguments.bots = ",".join(with_home(bot.strip()) for bot in arguments.bots.split(","))
     rules = pairs(arguments.rule, "--rule", "spare_car=forced")
     versus: dict[str, Any] = {
         "rules": pairs(arguments.versus_rule, "--versus-rule", "spare_car=forced"),

@@ -9,11 +9,10 @@ from typing import Any
 
 from ..files.overwriting import check_outputs
 from ..files.suite_files import files_of
-from ..model.errors import printable
 from ..studies.suite import JOBS, do_file, run_suite
 from ..views.tabular import check_csv_path
 from . import outputs
-from .console import BAD_INPUT, FAILED, NO_VERDICT, OK, complain, progress_bar, show
+from .console import BAD_INPUT, FAILED, NO_VERDICT, OK, complain, progress_bar, say, show
 from .suite import changes, is_suite
 
 
@@ -40,12 +39,10 @@ def _do(arguments: SimpleNamespace, job: str, label: str, **options: Any) -> int
 
 
 def _save(arguments: SimpleNamespace, result: Any) -> None:
-    outputs.draw(arguments, result)
     if getattr(result, "result", None):  # a replay that reached a verdict
-        if arguments.save_scenario:
-            result.scenario().save(arguments.save_scenario)
-        if arguments.save_record:
-            result.game().save(arguments.save_record)
+        outputs.save(arguments, arguments.save_scenario, lambda path: result.scenario().save(path))
+        outputs.save(arguments, arguments.save_record, lambda path: result.game().save(path))
+    outputs.draw(arguments, result)
 
 
 def _do_suite(arguments: SimpleNamespace, job: str, options: dict[str, Any]) -> int:
@@ -59,7 +56,7 @@ def _do_suite(arguments: SimpleNamespace, job: str, options: dict[str, Any]) -> 
         def finished(done: int, name: str) -> None:
             progress(done, len(names))
             if not sys.stderr.isatty():
-                print(f"[{done}/{len(names)}] {printable(name)}", file=sys.stderr)
+                say(f"[{done}/{len(names)}] {name}")
 
         progress(0, len(names))
         result = run_suite(job, names, partial(do_file, job, options), arguments.jobs, finished)

@@ -6,13 +6,11 @@ for the physics engine to load.
 
 from __future__ import annotations
 
-import sys
 from types import SimpleNamespace
 
-from ..model.errors import printable
 from ..studies.stability.game_position import load_scenario_or_game
 from . import outputs
-from .console import INTERRUPTED, NO_VERDICT, OK, complain, progress_bar, show
+from .console import INTERRUPTED, NO_VERDICT, OK, complain, progress_bar, say, show
 from .study_options import running, tolerance
 from .suite import changes
 
@@ -57,11 +55,10 @@ def odds_command(arguments: SimpleNamespace) -> int:
         arguments.csv = None
     outputs.draw(arguments, result)
     if arguments.save_failure:
-        failing = result.failing()
-        if failing:
-            failing.save(arguments.save_failure)
-        said = f"Wrote {arguments.save_failure}" if failing else "No trial failed, so none was saved."
-        print(printable(said), file=sys.stderr)
+        if failing := result.failing():
+            outputs.save(arguments, arguments.save_failure, failing.save)
+        else:
+            say("No trial failed, so none was saved.")
     status = INTERRUPTED if result.interrupted else NO_VERDICT if result.crashed == result.trials else OK
     hint = "\n\n--save-failure FILE saves a failing trial to watch." * bool(
         result.failures and not arguments.save_failure

@@ -6,6 +6,7 @@ for the physics engine to load.
 
 from __future__ import annotations
 
+from pathlib import Path
 from types import SimpleNamespace
 
 from ..files.disk import check_distinct
@@ -14,6 +15,7 @@ from ..files.overwriting import check_outputs
 from ..files.studies import Study
 from ..files.sweep_ranges import study_varying, typed_range
 from ..model.errors import InputError, quoted
+from ..views.tabular import check_csv_path
 from . import outputs
 from .console import FAILED, OK, show
 from .study_options import cache, running
@@ -27,13 +29,13 @@ def tune_command(arguments: SimpleNamespace) -> int:
 
     with running(arguments, "Candidates") as options:
         result = tune(study, cache=cache(arguments), **options)
-    outputs.draw(arguments, result)
     report = str(result)
     if result.piece_set and arguments.out:
-        result.piece_set.save(arguments.out)
-        report += f"\n\nWrote {arguments.out}. Every command takes it with --pieces."
+        if outputs.attempt(arguments, arguments.out, result.piece_set.save):
+            report += f"\n\nWrote {arguments.out}. Every command takes it with --pieces."
     elif result.piece_set:
         report += "\n\n--out FILE saves the piece set."
+    outputs.draw(arguments, result)
     return show(arguments, OK if result.piece_set else FAILED, result.to_dict(), report)
 
 
@@ -62,13 +64,20 @@ def _range(typed: str) -> tuple[str, dict[str, object]]:
 
 
 def export_command(arguments: SimpleNamespace) -> int:
-    from ..studies.tuning.export import SAWN, export
+    from ..studies.tuning.export import SAWN, export, possible_files
 
     stock = {kind: typed for typed in arguments.stock if "=" not in typed for kind in SAWN}
     stock |= pairs([typed for typed in arguments.stock if "=" in typed], "--stock", "road=300")
     outputs.check_rows(arguments)
-    table = [] if arguments.csv is None else [arguments.csv]
-    check_outputs(table, [arguments.pieces, changes(arguments)])
+    if arguments.csv is not None:
+        check_outputs([arguments.csv], [arguments.pieces, changes(arguments)])
+        for file in possible_files(arguments.folder):
+            check_distinct([file, arguments.csv], [])
+        parent = Path(arguments.csv).resolve().parent
+        if parent.exists() or not Path(arguments.folder).resolve().is_relative_to(
+            parent
+        ):  # or else it is made
+            check_csv_path(arguments.csv)
     result = export(
         arguments.folder,
         pieces=arguments.pieces,
@@ -80,6 +89,5 @@ def export_command(arguments: SimpleNamespace) -> int:
         units=arguments.units,
         rules=pairs(arguments.rule, "--rule", "edition=boxed"),
     )
-    check_distinct([*result.files, result.cutting_list, result.stock_list, result.laser, *table], [])
     outputs.save_rows(arguments, result)
     return show(arguments, OK, result.to_dict(), str(result))

@@ -9,7 +9,7 @@ import shutil
 import sys
 import uuid
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -18,7 +18,8 @@ import tomlkit
 
 from ..model import limits
 from ..model.errors import InputError, Where, quoted
-from ..model.text_encoding import decode_text
+from ..model.text_encoding import decode_text, encoding_advice, warn_of_encoding
+from .decimal_commas import refuse_decimal_commas
 
 PathLike = str | os.PathLike[str]
 
@@ -28,6 +29,11 @@ _ENDINGS = {"html": (".html", ".htm"), "plot": (".png", ".svg", ".pdf"), "gif": 
 _UNQUOTED_LENGTH = (
     r"""[=:\[,]\s*(?:-?[\d.¼-¾][\d./ ¼-¾-]*(?:(?:mm|cm|in|inch|inches)\b|["”″])|"[\d./ ¼-¾-]+"")"""
 )
+
+
+def with_home(path: PathLike) -> str:
+    """The path with the home folder in place of a leading ~, which the shells of Windows leave as it is."""
+    return os.path.expanduser(path)  # noqa: PTH111 (Path.expanduser fails on a name such as ~draft.toml)
 
 
 def read_bytes(path: Path, most: int, where: Where) -> bytes:
@@ -48,8 +54,22 @@ def read_table(path: Path, where: Where) -> dict[str, Any]:
 
 
 def parse_table(data: bytes, suffix: str, where: Where) -> dict[str, Any]:
-    """Parse the bytes of a TOML or JSON file. A syntax error names its line and column."""
-    text = _text_of(data, where)
+    """Parse the bytes of a TOML or JSON file. A syntax error names its line and column.
+
+    If the file is not Unicode, the error says so, or else a warning does if `where` names the file.
+    """
+    decoded = decode_text(data)
+    advice = encoding_advice(decoded)
+    try:
+        table = _table_in(_plain_text(decoded.text, where), suffix, where)
+    except InputError as error:
+        raise InputError(f"{error} The cause may be that {advice}.") if advice else error from None
+    if advice and where.parts:
+        warn_of_encoding(where.says(advice))
+    return table
+
+
+def _table_in(text: str, suffix: str, where: Where) -> dict[str, Any]:
     is_json = text.lstrip().startswith("{") or (suffix.lower() == ".json" and bool(text.strip()))
     try:
         found = _parse(text, is_json)
@@ -65,6 +85,7 @@ def parse_table(data: bytes, suffix: str, where: Where) -> dict[str, Any]:
         raise where.error(str(error).split(";")[0] + ".") from None
     if not isinstance(found, dict):
         raise where.error(f"the file must hold a table of keys, such as steps, not {quoted(found)}.")
+    refuse_decimal_commas(text, where)
     return found
 
 
@@ -77,9 +98,8 @@ def _parse(text: str, is_json: bool) -> Any:
         return _parse(text.replace("\xa0", " "), is_json)  # text copied from a page has no-break spaces
 
 
-def _text_of(data: bytes, where: Where) -> str:
+def _plain_text(text: str, where: Where) -> str:
     """The text of a file, with plain line ends and without the end-of-file mark of old editors."""
-    text = decode_text(data).text
     if "\0" in text:
         raise where.error("this is not a text file. Save it as TOML or JSON, in UTF-8.")
     return re.sub("\r\n?", "\n", text.lstrip("\ufeff")).rstrip("\x1a")
@@ -157,24 +177,69 @@ def write_bytes(path: PathLike, data: bytes) -> None:
         file.write(data)
 
 
+def write_all(contents: Mapping[str, bytes]) -> None:
+    """Write several files that belong together. After an error or Ctrl-C, all are as they were before."""
+    with ExitStack() as cleanup, ExitStack() as undo:
+        staged = {path: cleanup.enter_context(_part_for(path)) for path in contents}
+        for path, part in staged.items():
+            with _writing(path, part) as file:
+                file.write(contents[path])
+        for path, part in staged.items():
+            target, previous = Path(path).resolve(), cleanup.enter_context(_part_for(path))
+            with _write_errors(path):
+                if target.exists():
+                    undo.callback(_move_back, previous, target)
+                    target.replace(previous)
+                else:
+                    undo.callback(target.unlink, missing_ok=True)
+                part.replace(target)
+        undo.pop_all()
+
+
+def _move_back(previous: Path, target: Path) -> None:
+    if previous.exists():
+        previous.replace(target)
+
+
 @contextmanager
 def replacing(path: PathLike) -> Iterator[BinaryIO]:
     """Open a new file that takes the place of `path` only if the block ends without an error."""
+    with _part_for(path) as part, _write_errors(path):
+        with _writing(path, part) as file:
+            yield file
+        part.replace(Path(path).resolve())
+
+
+@contextmanager
+def _part_for(path: PathLike) -> Iterator[Path]:
+    """An unused name beside `path`. A file that is left under that name is removed."""
     check_writable(path)
-    target = Path(path).resolve()
-    partial = target.with_name(f".{uuid.uuid4().hex}.part")
+    part = Path(path).resolve().with_name(f".{uuid.uuid4().hex}.part")
     try:
-        with partial.open("xb") as file:
+        yield part
+    finally:
+        part.unlink(missing_ok=True)
+
+
+@contextmanager
+def _writing(path: PathLike, part: Path) -> Iterator[BinaryIO]:
+    """Open the file that is to replace `path`. It is on the disk when the block ends."""
+    with _write_errors(path):
+        with part.open("xb") as file:
             yield file
             file.flush()
             os.fsync(file.fileno())
-        if target.exists():
-            shutil.copymode(target, partial)
-        partial.replace(target)
+        if Path(path).exists():
+            shutil.copymode(path, part)
+
+
+@contextmanager
+def _write_errors(path: PathLike) -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
-        raise InputError(f"{path}: it cannot be written: {_reason(error)}.") from None
-    finally:
-        partial.unlink(missing_ok=True)
+        hint = " If another program has it open, close it there." * isinstance(error, PermissionError)
+        raise InputError(f"{path}: it cannot be written: {_reason(error)}.{hint}") from None
 
 
 def make_folder(folder: PathLike) -> None:

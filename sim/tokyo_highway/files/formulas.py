@@ -1,14 +1,15 @@
 """Evaluate formulas such as "road.long / 2 - 1/4 in". They are parsed, and never run as code.
 
 A length with a unit is converted to millimetres. A fraction before a unit is one number, so "1/2 in" is
-half an inch, and both "2 1/4 in" and "2-1/4 in" are two and a quarter inches.
+half an inch, and both "2 1/4 in" and "2-1/4 in" are two and a quarter inches. A length in two units is
+their sum, as in "1 ft 3 in", "1 ft-3 in" and "1 m 20 cm".
 """
 
 from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Literal, NamedTuple
 
 from ..model import limits
@@ -36,7 +37,26 @@ _LENGTH = re.compile(
     rf"(?:(?P<sign>{_FRACTION_SIGN})|(?P<top>{_NUMBER})(?:\s*/\s*(?P<bottom>{_NUMBER}))?)\s*(?P<unit>{_UNIT})"
 )
 _UNNAMED_LENGTH = re.sub(r"\?P<\w+>", "?:", _LENGTH.pattern)
-_TOKEN = re.compile(rf"{_UNNAMED_LENGTH}|{_NUMBER}|{NAME}(?:\.{NAME})*|{_INCH_MARK}|\S")
+_AMOUNT = _UNNAMED_LENGTH.removesuffix(f"(?:{_UNIT})")
+_FOOT_MARK = r"['‘’\u2032\u00b4]"
+
+
+def _in_two_units(large: str, *small: str) -> str:
+    """The pattern of a whole number of a large unit, and then a length in one of the small ones."""
+    spellings = "|".join(_SPELLINGS[unit] for unit in small)
+    mark = f"|{_INCH_MARK}" if "in" in small else ""
+    return rf"([0-9]+)\s*(?i:{large})({_AMOUNT}(?:(?i:{spellings})(?![\w.]){mark}))"
+
+
+# For each large unit. After ft, a hyphen joins the two parts, and with a space beside it, it is a minus.
+_TWO_UNITS = {
+    "ft": _in_two_units(rf"(?:{_SPELLINGS['ft']})(?:-|\s*)|{_FOOT_MARK}\s*(?:-\s*)?", "in"),
+    "m": _in_two_units(rf"(?:{_SPELLINGS['m']})\s*", "cm", "mm"),
+    "cm": _in_two_units(rf"(?:{_SPELLINGS['cm']})\s*", "mm"),
+}
+_UNNAMED_TWO_UNITS = re.sub(r"\((?!\?)", "(?:", "|".join(_TWO_UNITS.values()))
+_FEET_AND_BARE_NUMBER = re.compile(rf"[0-9]\s*(?i:{_SPELLINGS['ft']})-[0-9][0-9./ ]*$")
+_TOKEN = re.compile(rf"{_UNNAMED_TWO_UNITS}|{_UNNAMED_LENGTH}|{_NUMBER}|{NAME}(?:\.{NAME})*|{_INCH_MARK}|\S")
 _WORD = re.compile(rf"(?:{_UNNAMED_LENGTH}|{_NUMBER}|{NAME}|\S)+")
 _HYPHENATED = re.compile(r"(?<=[0-9¼-¾⅐-⅞])-(inch|in)\b", re.IGNORECASE)
 _AS_TYPED = str.maketrans({"−": "-", "–": "-", "\u2010": "-", "\u2011": "-", "×": "*", "\u2044": "/"})
@@ -63,11 +83,20 @@ def words_in(text: str) -> list[str]:
     return [text[found.start() : found.end()] for found in _WORD.finditer(text.translate(_AS_TYPED))]
 
 
-def evaluate(formula: str, names: Mapping[str, float], where: Where, measure: Measure = "either") -> float:
-    """The value of a formula with + - * /, brackets, numbers, lengths and these `names`."""
+def evaluate(
+    formula: str,
+    names: Mapping[str, float],
+    where: Where,
+    measure: Measure = "either",
+    unlisted: Collection[str] = (),
+) -> float:
+    """The value of a formula with + - * /, brackets, numbers, lengths and these `names`.
+
+    The message about an unknown name leaves out the `unlisted` ones.
+    """
     if len(formula) > limits.TEXT:
         raise where.error(f"a formula may have {limits.TEXT} characters; this has {len(formula):,}.")
-    return _Parser(formula, names, where, measure).result()
+    return _Parser(formula, names, where, measure, unlisted).result()
 
 
 class _Quantity(NamedTuple):
@@ -78,12 +107,23 @@ class _Quantity(NamedTuple):
 class _Parser:
     """Evaluates one formula by recursive descent."""
 
-    def __init__(self, formula: str, names: Mapping[str, float], where: Where, measure: Measure) -> None:
+    def __init__(
+        self,
+        formula: str,
+        names: Mapping[str, float],
+        where: Where,
+        measure: Measure,
+        unlisted: Collection[str],
+    ) -> None:
         self.formula, self.names, self.where, self.measure = formula, names, where, measure
         # Shops write "1/2-inch". If a parameter has that name, the hyphen is a minus.
         text = _HYPHENATED.sub(lambda m: m[0] if m[1] in names else f" {m[1]}", formula.translate(_AS_TYPED))
         self.tokens = [*_TOKEN.findall(text), ""][::-1]
-        self.has_unit = False
+        self.unlisted, self.has_unit = unlisted, False
+        if _FEET_AND_BARE_NUMBER.search(text):
+            raise self._error(
+                'may mean feet and inches. Give both units, as in "2 ft 6 in" or "2 ft - 6 mm".'
+            )
 
     def result(self) -> float:
         value, power = self._total(0)
@@ -133,12 +173,27 @@ class _Parser:
             return _Quantity(float(token), 0)
         if length := _LENGTH.fullmatch(token):
             return self._length(length)
+        for unit, pattern in _TWO_UNITS.items():
+            if parts := re.fullmatch(pattern, token):
+                return self._sum_of_units(float(parts[1]), unit, parts[2])
         if not re.match(NAME, token) or re.match(_FRACTION_SIGN, token):
             raise self._out_of_place(token)
         name = token.removeprefix("params.")
         if name not in self.names or (name != token and "." in name):
-            raise self._error(f"uses the unknown name {quoted(token)}. {choices(name, self.names)}")
+            valid = (known for known in self.names if known not in self.unlisted)
+            raise self._error(f"uses the unknown name {quoted(token)}. {choices(name, valid)}")
         return _Quantity(self.names[name], int(is_length(name)) if "." in name else None)
+
+    def _sum_of_units(self, whole: float, unit: str, rest: str) -> _Quantity:
+        parts = _LENGTH.fullmatch(rest)
+        assert parts
+        large, small = self._in_mm(whole, unit).value, self._length(parts).value
+        if small >= MM_PER_UNIT[unit]:
+            raise self._error(
+                f"has {rest!r}, which is 1 {unit} or more, after {whole:g} {unit}. "
+                "To add or subtract them, write + or - between spaces."
+            )
+        return _Quantity(float(f"{large + small:.15g}"), 1)
 
     def _length(self, parts: re.Match[str]) -> _Quantity:
         if parts["sign"]:

@@ -1,11 +1,13 @@
-"""Refuse to let a command write over a file that it reads."""
+"""Refuse to let a command write over a file that it reads, or over a file of another kind."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
+from pathlib import Path
 
 from ..model.errors import InputError, Where
+from ..model.text_encoding import encoding_warnings
 from . import disk
 from .calibrations import Calibration
 from .finding import find
@@ -13,9 +15,11 @@ from .loading import Loaded, Pieces, load_unchecked
 from .piece_keys import MESH
 from .piece_sets import PieceSet
 from .settings import PieceSettings, flat_keys
-from .studies import Study
+from .single_files import is_calibration, single_file_kind
+from .studies import Study, is_study
 
 Input = Loaded | Pieces
+SCHEMA = "JSON Schema"
 
 
 def input_files(given: Input) -> Iterator[str]:
@@ -50,3 +54,27 @@ def check_outputs(
         return
     read = [*(file for given in inputs for file in input_files(given)), *other_files]
     disk.check_distinct(paths, read)
+
+
+def check_same_kind(path: disk.PathLike, *nouns: str) -> None:
+    """Refuse to replace a file unless it is empty, or of a kind that is being saved, such as a "scenario"."""
+    file = Path(path)
+    if not file.is_file() or not file.stat().st_size:
+        return
+    found = _noun_of(file)
+    if found not in nouns:
+        wanted = " or a ".join(nouns)
+        what = f"is a {found}, not a {wanted}" if found else f"cannot be read as a {wanted}"
+        raise InputError(f"{path}: this file {what}, and would be overwritten. Choose another name.")
+
+
+def _noun_of(file: Path) -> str | None:
+    """The kind of a file, by its keys alone, so that a mistake in a value does not matter."""
+    with suppress(InputError), encoding_warnings():  # the file is no input, so its encoding is of no concern
+        table = disk.read_table(file, Where())
+        if "$schema" in table and "definitions" in table:
+            return SCHEMA
+        if is_calibration(table):
+            return Calibration.noun
+        return Study.noun if is_study(table) else single_file_kind(table, Where()).noun
+    return None

@@ -57,6 +57,14 @@ class PieceSettings:
         """The value of each key that is not given."""
         return defaults_for(self.edition, self.players)
 
+    @property
+    def piece_keys(self) -> list[str]:
+        """The keys that have an effect. A piece set that names no edition may be meant for either."""
+        if not self.game and EDITION not in self.pieces:
+            return list(PIECE_KEYS)
+        foreign = tuple(start for name, own in OWN_KEYS.items() if name != self.edition for start in own)
+        return [key for key in PIECE_KEYS if not key.startswith(foreign)]
+
     def for_game(self, rules: Mapping[str, Any]) -> PieceSettings:
         """The same settings in a game with these rule options, which `read_rules` has checked.
 
@@ -73,12 +81,14 @@ class PieceSettings:
 
     @classmethod
     def read(cls, pieces: Any, params: Any, where: Where, folder: Path | None = None) -> PieceSettings:
-        """Read the two tables of a file. A relative `car.mesh` path starts from `folder`."""
+        """Read the two tables of a file. A relative `car.mesh` path starts from `folder`.
+
+        An unknown key is refused by `resolve`, which knows the edition whose keys to suggest.
+        """
         given = flat_keys(pieces, where.at("pieces"))
-        values.table(given, where.at("pieces"), PIECE_KEYS)
         if MESH in given and not isinstance(given[MESH], MeshPath):
             mesh = values.text(given[MESH], where.at("pieces").at(MESH)).strip().replace("\\", "/")
-            given[MESH] = MeshPath(os.path.normpath((folder or Path()).absolute() / mesh))
+            given[MESH] = MeshPath(os.path.normpath((folder or Path()).absolute() / disk.with_home(mesh)))
         if EDITION in given:
             given[EDITION] = values.word(given[EDITION], where.at("pieces").at(EDITION), EDITIONS)
         named = dict(values.table({} if params is None else values.plain(params, where), where.at("params")))
@@ -95,8 +105,9 @@ class PieceSettings:
     def changed(self, changes: Any, where: Where) -> PieceSettings:
         """A copy with some keys set, as by `--set`. A parameter is `params.NAME`, and must exist."""
         given = flat_keys(changes, where)
-        values.table(given, where, [*PIECE_KEYS, *(f"params.{key}" for key in self.params)])
-        params = {key.removeprefix("params."): given.pop(key) for key in list(given) if key not in PIECE_KEYS}
+        params = {key: given.pop(key) for key in list(given) if key.startswith("params.")}
+        values.table(params, where, [f"params.{key}" for key in self.params])
+        params = {key.removeprefix("params."): value for key, value in params.items()}
         new = PieceSettings.read(given, params, where)
         return self.then(
             PieceSettings(new.pieces, new.params, FrozenMap({k: where.at(k) for k in new.origins}))
@@ -128,6 +139,11 @@ class PieceSettings:
 
     def resolve(self) -> tuple[Box, Numbers]:
         """Evaluate and check every value. Give the box, and a reader for formulas that use the values."""
+        for key in self.pieces:
+            if key not in PIECE_KEYS:
+                valid = [*(f"params.{name}" for name in self.params), *self.piece_keys]
+                table = Where(self.origins.get(key, Where()).parts[:-1])
+                raise table.error(f"unknown key {quoted(key)}. {choices(key, valid)}")
         typed = {**FOLLOWS, **self.pieces, **self.params}
         mesh, size = _car_mesh(typed.pop(MESH), self.origins[MESH]) if MESH in typed else (None, {})
         if typed.pop(EDITION, self.edition) != self.edition:
@@ -145,7 +161,7 @@ class PieceSettings:
             raise next(self.origins[key] for key in circle if key in self.origins).error(
                 f"its formula goes in a circle: {' -> '.join(circle)}."
             ) from None
-        numbers = Numbers(known)
+        numbers = Numbers(known, frozenset(PIECE_KEYS).difference(self.piece_keys))
         for key in order:
             if key in FOLLOWS and key not in self.pieces:
                 known[key] = known[FOLLOWS[key]]

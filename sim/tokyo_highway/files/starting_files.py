@@ -10,6 +10,7 @@ from typing import Any
 from ..model.errors import InputError, choices, quoted
 from . import disk, finding
 from .loading import KINDS, load
+from .overwriting import SCHEMA, check_same_kind
 
 TEMPLATE = Path(__file__).with_name("template.toml")
 PROTOCOL = "calibrate"  # as an example, this name gives a calibration and its scenarios, from PROTOCOL_FOLDER
@@ -29,7 +30,7 @@ def new(name: disk.PathLike, *, example: str | None = None) -> list[str]:
 
     Returns the paths written, the main file first. The example "calibrate" comes with its scenarios.
     """
-    typed = os.fspath(name).strip() if isinstance(name, str | os.PathLike) else ""
+    typed = disk.with_home(name).strip() if isinstance(name, str | os.PathLike) else ""
     if not Path(typed).name or typed.lower().endswith((".json", "/")):
         raise InputError(
             f"{quoted(typed or name)} is no name for a TOML file. Give one such as tower or tower.toml."
@@ -43,9 +44,7 @@ def new(name: disk.PathLike, *, example: str | None = None) -> list[str]:
     for file in files:
         if os.path.lexists(file):
             raise InputError(f"{file}: it exists already, and was left as it is. Choose another name.")
-        disk.check_writable(file)
-    for file, text in reversed(files.items()):  # a calibration comes last, so that it is never incomplete
-        disk.write_bytes(file, f"#:schema ./{SCHEMA_FILE}\n".encode() + text)
+    disk.write_all({file: f"#:schema ./{SCHEMA_FILE}\n".encode() + text for file, text in files.items()})
     if not os.path.lexists(beside := Path(path).with_name(SCHEMA_FILE)):
         schema(beside)
     return list(files)
@@ -82,3 +81,4 @@ def schema(path: disk.PathLike | None = None) -> dict[str, Any]:
 def check_schema_path(path: disk.PathLike, argument: str) -> None:
     if Path(path).suffix.lower() != ".json":
         raise InputError(f"{argument}: {os.fspath(path)!r} must end in .json, as in {SCHEMA_FILE}.")
+    check_same_kind(path, SCHEMA)

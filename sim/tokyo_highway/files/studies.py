@@ -102,9 +102,9 @@ class Study(Document):
         test = reader.play_test(file.selfplay, bands, first)
         if (game := first.for_game(test.rules)).edition != PEGBOARD:  # its ranges may use its defaults
             reader.numbers = _own_numbers(replace(settings, game=game.game), override)
-        ranges = reader.ranges(
-            file.vary, [*DEFAULTS, *(f"params.{name}" for s in owners for name in s.params), *VARIED]
-        )
+        keys = [*DEFAULTS, *(f"params.{name}" for s in owners for name in s.params), *VARIED]
+        users = first if file.selfplay is None else game
+        ranges = reader.ranges(file.vary, keys, DEFAULTS.keys() - users.piece_keys)
         aims = reader.aims(file.minimize, file.maximize, file.target, ranges, bool(subjects))
         played = [*bands, *(aim.figure for aim in aims if aim.figure in STUDIED)]
         plays = file.selfplay is not None or played

@@ -179,8 +179,8 @@ class StudyReader:
             found[key] = _in_order(low, high, here)
         return found
 
-    def ranges(self, typed: Any, keys: list[str]) -> FrozenMap[Range]:
-        """Read `[vary]`, which may name any of `keys`."""
+    def ranges(self, typed: Any, keys: list[str], unlisted: set[str]) -> FrozenMap[Range]:
+        """Read `[vary]`, which may name any of `keys`. A message leaves out those that are `unlisted`."""
         where = self.where.at("vary")
         found: dict[str, Range] = {}
 
@@ -191,7 +191,8 @@ class StudyReader:
                 elif isinstance(value, Mapping) and any(k.startswith(f"{prefix}{key}.") for k in keys):
                     walk(value, f"{prefix}{key}.")
                 else:
-                    raise where.error(f"unknown key {quoted(prefix + key)}. {choices(prefix + key, keys)}")
+                    valid = (name for name in keys if name not in unlisted)
+                    raise where.error(f"unknown key {quoted(prefix + key)}. {choices(prefix + key, valid)}")
 
         walk(values.plain({} if typed is None else typed, where), "")
         if not 0 < len(found) <= MOST_KEYS:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 
 from ..model.errors import InputError
+from ..model.text_encoding import encoding_warnings
 from .finding import SUFFIXES
 from .loading import KINDS, load_unchecked
 
@@ -38,6 +39,7 @@ def files_of(typed: str, kind: type) -> list[str]:
 
 def _may_hold(path: Path, kind: type) -> bool:
     try:
-        return isinstance(load_unchecked(path), kind)
+        with encoding_warnings():  # those of the files that are kept come again when they are run
+            return isinstance(load_unchecked(path), kind)
     except InputError:
         return True  # keep an unreadable file in the suite, so that its error is reported

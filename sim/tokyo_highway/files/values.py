@@ -83,7 +83,8 @@ def text(value: Any, where: Where) -> str:
 def name(value: Any, where: Where) -> str:
     """Read a piece's id. Letter case counts, and extra spaces are dropped."""
     found = unicodedata.normalize("NFC", " ".join(text(value, where).split()))
-    if not 0 < len(found) <= limits.ID or not found.isprintable():
+    letters = re.sub(r"(?<=.)[\u200c\u200d](?=.)", "", found)  # Persian and emoji are spelled with joiners
+    if not 0 < len(found) <= limits.ID or not letters.isprintable():
         raise where.error(f"an id has 1 to {limits.ID} printable characters, not {quoted(value)}.")
     return found
 
@@ -120,9 +121,10 @@ def shown(value: Any) -> str:
 
 @dataclass(frozen=True)
 class Numbers:
-    """Reads numbers, which may be formulas over these names."""
+    """Reads numbers, which may be formulas over these names. Messages leave out those that are `unlisted`."""
 
     names: Mapping[str, float] = field(default_factory=dict)
+    unlisted: frozenset[str] = frozenset()
 
     def one(self, value: Any, where: Where, bounds: tuple[float, float], unit: str = "") -> float:
         """Read a number or a formula, and check that it lies within `bounds`.
@@ -131,7 +133,7 @@ class Numbers:
         """
         if isinstance(value, str):
             measure: Measure = "length" if unit == "mm" else "either" if bounds == ANY_NUMBER else "other"
-            found = evaluate(without_unit(value, unit), self.names, where, measure)
+            found = evaluate(without_unit(value, unit), self.names, where, measure, self.unlisted)
         elif isinstance(value, numbers.Real | Decimal) and not isinstance(value, bool):
             found = _as_float(value)
         else:
@@ -150,7 +152,9 @@ class Numbers:
     ) -> tuple[Any, ...]:
         """Read a list with one number for each of `parts`, such as [x, y]."""
         if not isinstance(value, list | tuple) or len(value) != len(parts):
-            raise where.error(f"this must be [{', '.join(parts)}], not {shown(value)}.")
+            too_many = isinstance(value, list | tuple) and len(value) > len(parts)
+            hint = " Write decimals with a point: 0.5." if too_many else ""
+            raise where.error(f"this must be [{', '.join(parts)}], not {shown(value)}.{hint}")
         return tuple(
             self.one(item, where.at(part), bounds, unit) for item, part in zip(value, parts, strict=True)
         )

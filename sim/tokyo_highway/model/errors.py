@@ -3,9 +3,14 @@
 from __future__ import annotations
 
 import difflib
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
+
+# Control characters, halves of characters, non-characters, and the marks that reorder the rest of a line.
+_UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff\u202a-\u202e\u2066-\u2069]")
+_MOST_LISTED = 45
 
 
 class InputError(ValueError):
@@ -55,7 +60,7 @@ class Where:
 
 def printable(text: str) -> str:
     """Replace the control characters in a user's text, so that it is safe to print on a terminal."""
-    return "".join(letter if letter.isprintable() else " " if letter.isspace() else "?" for letter in text)
+    return _UNSAFE.sub("?", re.sub(r"\s", " ", text))
 
 
 def quoted(value: object) -> str:
@@ -69,14 +74,36 @@ def quoted(value: object) -> str:
 
 
 def choices(word: object, valid: Iterable[str]) -> str:
-    """Return the end of a message about a wrong word: the nearest valid word, and a list of the valid
-    ones.
-    """
+    """The end of a message about a wrong word: the one that it may be a typo of, and the valid ones."""
     words = list(valid)
     if not words:
         return "There is none at this point."
-    by_lower = {w.lower(): w for w in words}
-    by_lower |= {w.lower().rpartition(".")[2]: w for w in words if w.lower().endswith(f".{word}".lower())}
-    near = difflib.get_close_matches(str(word)[:100].lower(), by_lower, n=1, cutoff=0.5)
-    hint = f"Did you mean {by_lower[near[0]]!r}? " if near else ""
-    return f"{hint}Valid: {', '.join(words[:30])}{', ...' if len(words) > 30 else ''}."
+    typed = str(word)[:100].lower()
+    likeness, nearest = max(((_likeness(typed, w.lower()), w) for w in words), key=lambda pair: pair[0])
+    hint = f"Did you mean {nearest!r}? " if likeness else ""
+    return f"{hint}Valid: {', '.join(words[:_MOST_LISTED])}{', ...' if len(words) > _MOST_LISTED else ''}."
+
+
+def _likeness(typed: str, valid: str) -> float:
+    """From 0 to 1, and 0 unless `typed` may be a typo of `valid`.
+
+    Names are compared part by part, because a shared "pillar.", "--" or ".toml" does not make two alike.
+    """
+    ours, theirs = (re.findall(r"[^-_./\\\s]+", name) for name in (typed, valid))
+    if len(ours) == len(theirs):
+        alike = all(map(_is_typo, ours, theirs))
+    else:  # a part is left out, as in "out" for "params.out", or a separator is
+        fewer, more = sorted((ours, theirs), key=len)
+        alike = fewer in (more[: len(fewer)], more[-len(fewer) :]) or _ratio(typed, valid) >= 0.85
+    return _ratio(typed, valid) if ours and alike else 0.0
+
+
+def _is_typo(typed: str, valid: str) -> bool:
+    """Whether a word is cut short, has its letters in another order, or has few wrong ones."""
+    if (len(typed) > 1 and valid.startswith(typed)) or sorted(typed) == sorted(valid):
+        return True
+    return _ratio(typed, valid) >= (0.66 if len(typed) == len(valid) == 3 else 0.75)
+
+
+def _ratio(a: str, b: str) -> float:
+    return difflib.SequenceMatcher(None, a, b).ratio()

@@ -11,6 +11,7 @@ from .units import MM_PER_UNIT
 
 _INCH = MM_PER_UNIT["in"]
 _NOISE = 1e-6  # mm; floating-point error, which must not cost another length of stock
+_NEAR = 1.25  # the ratio within which the smallest or the largest size in a shop may stand in for another
 
 # Assumed: the usual sizes in hobby and hardware shops, in mm, for a metric shop and for one in inches.
 STOCK_LENGTH = {"mm": 1000.0, "in": 914.4}
@@ -88,10 +89,19 @@ def pack(pieces: Sequence[tuple[str, float, int]], length: float, kerf: float) -
     return tuple(map(described, plan))
 
 
-def nearest_shop_sizes(key: str, size: float, shop: str) -> tuple[float, ...]:
-    """The sizes just below and above this one that a shop in "mm" or "in" sells, or none if it sells it."""
+def is_in_shop_range(key: str, size: float, shop: str) -> bool:
+    """Whether a shop in "mm" or "in" sells anything near this size."""
     sold = SHOP_SIZES[key][shop]
-    if any(abs(size - other) < 0.005 for other in sold):
+    return min(sold) / _NEAR <= size <= max(sold) * _NEAR
+
+
+def nearest_shop_sizes(key: str, size: float, shop: str) -> tuple[float, ...]:
+    """The sizes just below and above this one that a shop in "mm" or "in" sells.
+
+    There are none if it sells this size, or nothing near it.
+    """
+    sold = SHOP_SIZES[key][shop]
+    if not is_in_shop_range(key, size, shop) or any(abs(size - other) < 0.005 for other in sold):
         return ()
     below, above = [other for other in sold if other < size], [other for other in sold if other > size]
     return tuple(round(float(other), 6) for other in (*below[-1:], *above[:1]))

@@ -12,6 +12,7 @@ from typing import Any
 
 from ..files import values
 from ..files.disk import PathLike
+from ..files.finding import matching
 from ..files.loading import KINDS, Pieces, as_kind
 from ..files.records import Record
 from ..files.scenarios import Scenario
@@ -22,6 +23,7 @@ from ..model.heartbeat import Progress
 from ..model.json_result import JsonResult
 from ..model.results import ReplayData, RunData
 from ..model.statuses import BAD_INPUT, FAILED, NO_VERDICT, OK
+from ..model.text_encoding import encoding_warnings, warn_of_encoding
 from ..model.units import report_unit, units
 from ..parallel import map_jobs
 from ..views.tabular import Table, Tables, Tabular
@@ -89,7 +91,7 @@ def suite(
     progress: Progress | None = None,
     **options: Any,
 ) -> SuiteResult:
-    """Do the `job`, "run" or "replay", on paths, examples' names, and the fitting files in folders.
+    """Do the `job`, "run" or "replay", on paths, patterns, examples' names, and the fitting files in folders.
 
     `options` go to that job: `skipping` for a run, and `follow`, `until` and `fit` for a replay. The files
     are done in this process, or in `jobs` new ones. `progress(done, total)` is called after each.
@@ -101,7 +103,7 @@ def suite(
     given = list(files) if isinstance(files, Iterable) and not isinstance(files, str) else [files]
     if not given or not all(isinstance(name, str | os.PathLike) for name in given):
         raise InputError("files: give one or more paths, folders or examples' names.")
-    names = [name for typed in given for name in files_of(os.fspath(typed), JOBS[job])]
+    names = [name for typed in given for path in matching(typed) for name in files_of(path, JOBS[job])]
     one = partial(do_file, job, {"pieces": pieces, "set": set, **options})
     return run_suite(
         job, names, one, jobs, lambda done, name: progress(done, len(names)) if progress else None
@@ -147,8 +149,11 @@ def run_suite(
 ) -> SuiteResult:
     """Call `one` on each file. After each, `finished` gets the number that are done, and that file's name."""
     results: dict[int, FileResult] = {}
-    with closing(map_jobs(partial(_in_unit, report_unit(), one), names, jobs=jobs)) as answers:
-        for n, answer in answers:
+    with closing(map_jobs(partial(_in_worker, report_unit(), one), names, jobs=jobs)) as answers:
+        for n, given in answers:
+            answer, warnings = (given, []) if isinstance(given, Exception) else given
+            for warning in warnings:
+                warn_of_encoding(warning)
             if isinstance(answer, Exception):
                 status = BAD_INPUT if isinstance(answer, InputError) else NO_VERDICT
                 error = str(answer) if status == BAD_INPUT else f"{names[n]}: {answer}"
@@ -158,7 +163,12 @@ def run_suite(
     return SuiteResult(tuple(results[n] for n in range(len(names))), KINDS[JOBS[job]][0])
 
 
-def _in_unit(unit: str, one: Callable[[str], FileResult], name: str) -> FileResult:
-    """A worker process does not inherit the report's unit, so it is set again."""
-    with units(unit):
-        return one(name)
+def _in_worker(
+    unit: str, one: Callable[[str], FileResult], name: str
+) -> tuple[FileResult | InputError, list[str]]:
+    """A worker process does not inherit the report's unit, and must hand back its encoding warnings."""
+    with units(unit), encoding_warnings() as warnings:
+        try:
+            return one(name), warnings
+        except InputError as error:
+            return error, warnings

@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from ..files.csv_files import Cell
 from ..geometry.solids import solid_of
 from ..model.box import BUILDING, BUILDING_SIZE, Box
-from ..model.stock import Stock
+from ..model.stock import SHOP_SIZES, Stock, is_in_shop_range
 from ..model.units import decimal_number, report_unit, shown_length, shown_number
 from .laser import Sheet
 from .tabular import Table
@@ -96,13 +96,19 @@ def stock_report(box: Box, stock: Sequence[Stock], kerf: float) -> list[str]:
     return [*lines, f"  1 sheet of {board}, for the board"] if box.has_board else lines
 
 
-def shop_report(box: Box, shop_sizes: Mapping[str, Sequence[float]]) -> list[str]:
-    """The dimensions that shops do not usually sell, with the nearest that they do."""
+def shop_report(box: Box, shop_sizes: Mapping[str, Sequence[float]], shop: str) -> list[str]:
+    """The dimensions that shops do not usually sell, with the nearest that they do, if any is near."""
     lines = [
         f"  {key} is {_size(box[key])}: {' or '.join(map(_size, sizes))}" for key, sizes in shop_sizes.items()
     ]
     heading = "The nearest sizes that shops usually sell, to check with --set before you buy:"
-    return [heading, *lines] if lines else []
+    unusual = [
+        f"{key} is {_size(box[key])}, and shops usually sell only {shown_number(sold[shop][0], None)} to "
+        f"{_size(sold[shop][-1])}. It must be made or ordered specially."
+        for key, sold in SHOP_SIZES.items()
+        if box.uses(key) and not is_in_shop_range(key, box[key], shop)
+    ]
+    return [heading, *lines, *unusual] if lines else unusual
 
 
 def laser_report(sheets: Sequence[Sheet], kerf: float) -> list[str]:

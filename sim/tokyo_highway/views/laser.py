@@ -2,6 +2,9 @@
 
 Every line is the path of the beam's centre. It runs half a kerf outside a part and half a kerf inside a hole,
 so that the parts come out at their true size.
+
+Each cut is a `path` with its own colour, in the order of cutting. LaserGRBL takes no colour from a group,
+and cuts every `rect` of a group before its first `circle`.
 """
 
 from __future__ import annotations
@@ -59,11 +62,12 @@ def laser_drawing(
     top = GAP
     for thickness, colour in zip(dict.fromkeys(part.thickness for part in parts), COLOURS, strict=False):
         own = [part for part in parts if part.thickness == thickness]
-        lines.append(f'<g id="sheet-{len(sheets) + 1}" stroke="{COLOURS[colour]}">')
+        lines.append(f'<g id="sheet-{len(sheets) + 1}">')
         lines.append(f"<title>Cut from a sheet {thickness:g} mm thick</title>")
         length = width = 0.0
         for part, number, (x, y) in _in_rows(own, row_length):
-            lines += _elements(part, number, (GAP + x, top + y), hole - kerf)
+            cuts = _cuts(part, number, (GAP + x, top + y), hole - kerf)
+            lines += (_path(name, outline, COLOURS[colour]) for name, outline in cuts)
             length, width = max(length, x + part.length), max(width, y + part.width)
         lines.append("</g>")
         size = (float(math.ceil(side + 2 * GAP)) for side in (length, width))
@@ -72,7 +76,7 @@ def laser_drawing(
     across, down = _mm(row_length + 2 * GAP), _mm(top - SHEET_GAP + GAP)
     head = (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{across}mm" height="{down}mm" '
-        f'viewBox="0 0 {across} {down}" fill="none" stroke-width="{LINE_WIDTH}">'
+        f'viewBox="0 0 {across} {down}">'
     )
     about = f"<desc>The paths already allow for a kerf of {kerf:g} mm. Each colour is one thickness.</desc>"
     return "\n".join(['<?xml version="1.0" encoding="UTF-8"?>', head, about, *lines, "</svg>\n"]), tuple(
@@ -117,21 +121,52 @@ def _in_rows(parts: Sequence[_Part], row_length: float) -> Iterator[tuple[_Part,
             x, row_width = x + part.length + GAP, max(row_width, part.width)
 
 
-def _elements(part: _Part, number: int, corner: Point, hole: float) -> Iterator[str]:
-    """The holes come first, since a part can shift once its outline is cut."""
+def _cuts(part: _Part, number: int, corner: Point, hole: float) -> Iterator[tuple[str, str]]:
+    """The id and the path data of each cut. Holes come first, since a part can shift once it is cut out."""
     left, top = corner
-    for x, y in part.holes:
-        yield f'<circle cx="{_mm(left + x)}" cy="{_mm(top + y)}" r="{_mm(hole / 2)}"/>'
     name = f"{part.name}-{number}" if part.copies > 1 else part.name
-    if part.notch is None:
-        size = f'width="{_mm(part.length)}" height="{_mm(part.width)}"'
-        size += f' rx="{_mm(part.width / 2)}"' if part.rounded else ""
-        yield f'<rect id="{name}" x="{_mm(left)}" y="{_mm(top)}" {size}/>'
+    for n, (x, y) in enumerate(part.holes, 1):
+        yield f"{name}-hole-{n}", _rounded_outline((left + x - hole / 2, top + y - hole / 2), hole, hole)
+    if part.rounded:
+        yield name, _rounded_outline(corner, part.length, part.width)
         return
-    x, y = part.notch
-    outline = [(0, 0), (x, 0), (x, y), (part.length, y), (part.length, part.width), (0, part.width)]
-    points = " ".join(f"{_mm(left + x)},{_mm(top + y)}" for x, y in outline)
-    yield f'<polygon id="{name}" points="{points}"/>'
+    top_right = [(part.length, 0.0)]
+    if part.notch:
+        top_right = [(part.notch[0], 0.0), part.notch, (part.length, part.notch[1])]
+    corners = [(0.0, 0.0), *top_right, (part.length, part.width), (0.0, part.width)]
+    yield name, f"M {' L '.join(_point(left + x, top + y) for x, y in corners)} Z"
+
+
+def _rounded_outline(corner: Point, length: float, width: float) -> str:
+    """Two half circles, and the sides between them if it is longer than wide.
+
+    They are drawn in quarters, because the centre of a half circle is ill defined by its rounded ends.
+    """
+    (left, top), radius = corner, min(length, width) / 2
+    right, bottom = left + length, top + width
+    quarters = [
+        ((right - radius, top), (right, top + radius)),
+        ((right, bottom - radius), (right - radius, bottom)),
+        ((left + radius, bottom), (left, bottom - radius)),
+        ((left, top + radius), (left + radius, top)),
+    ]
+    at = _point(left + radius, top)
+    commands = [f"M {at}"]
+    for start, end in quarters:
+        commands += [f"L {_point(*start)}"] if _point(*start) != at else []
+        at = _point(*end)
+        commands.append(f"A {_point(radius, radius)} 0 0 1 {at}")
+    return " ".join([*commands, "Z"])
+
+
+def _path(name: str, outline: str, colour: str) -> str:
+    """The colour is given twice, since some programs read only the attribute, and some only the style."""
+    look = f'fill="none" stroke="{colour}" stroke-width="{LINE_WIDTH}" style="stroke:{colour};"'
+    return f'<path id="{name}" {look} d="{outline}"/>'
+
+
+def _point(x: float, y: float) -> str:
+    return f"{_mm(x)},{_mm(y)}"
 
 
 def _mm(value: float) -> str:

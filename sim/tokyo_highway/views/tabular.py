@@ -12,7 +12,7 @@ from ..files.disk import PathLike, check_writable
 from ..model.errors import InputError, choices, quoted
 
 Row = dict[str, Cell]
-INPUT_ENDINGS = (".toml", ".json", ".stl", ".py")  # of scenarios and records, meshes, and bots
+INPUT_ENDINGS = (".toml", ".json", ".stl", ".obj", ".py")  # of scenarios and records, meshes, and bots
 
 
 class Table(NamedTuple):

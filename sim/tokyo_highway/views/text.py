@@ -7,6 +7,8 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
+from rich.cells import cell_len
+
 from ..model.errors import printable
 from ..model.recording import CloseCall, Event, first_mover
 from ..model.results import RunData
@@ -20,14 +22,13 @@ def columns(rows: Sequence[Sequence[str]], right: Iterable[int] = ()) -> list[st
     """Rows as aligned lines. `right` lists the columns of numbers."""
     numeric = set(right)
     cells = [[printable(cell) for cell in row] for row in rows]
-    widths = [max(len(cell) for cell in column) for column in zip(*cells, strict=True)]
-    return [
-        "  ".join(
-            cell.rjust(width) if n in numeric else cell.ljust(width)
-            for n, (cell, width) in enumerate(zip(row, widths, strict=True))
-        ).rstrip()
-        for row in cells
-    ]
+    widths = [max(cell_len(cell) for cell in column) for column in zip(*cells, strict=True)]
+
+    def padded(n: int, cell: str) -> str:
+        spaces = " " * (widths[n] - cell_len(cell))  # a joiner takes no room, and a kanji that of two letters
+        return spaces + cell if n in numeric else cell + spaces
+
+    return ["  ".join(padded(n, cell) for n, cell in enumerate(row)).rstrip() for row in cells]
 
 
 def listed(names: Sequence[str]) -> str:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from ...files import disk
 from ...files.calibrations import Calibration, scenario_settings
 from ...files.loading import Pieces, as_kind, overridden
-from ...files.overwriting import input_files
+from ...files.overwriting import check_same_kind, input_files
 from ...files.piece_sets import PieceSet
 from ...files.settings import PieceSettings
 from ...model.errors import InputError, Where
@@ -25,7 +25,7 @@ from ...views.tabular import Tables, Tabular
 from ...views.text import listed
 from . import explanations
 from .joint_fit import JointFit
-from .readings import TIPPING_ERRORS, USUAL_ERRORS, Reading, summarise
+from .readings import TIPPING_ERRORS, USUAL_ERRORS, Reading, check_one_group, summarise
 from .structures import Structure
 from .tilt_table import TiltTable
 
@@ -45,10 +45,11 @@ class CalibrationResult(CalibrationData, Plotted, Tabular):
     _inputs: tuple[str, ...] = field(repr=False)
 
     def save(self, path: disk.PathLike) -> None:
-        """Write the piece set, with the intervals as comments. A file that the job read is refused."""
+        """Write the piece set, with the intervals as comments. It replaces no input, and only a piece set."""
         if self.piece_set is None:
             raise InputError(f"{path} was not written, because the readings decide no key.")
         disk.check_distinct([path], self._inputs)
+        check_same_kind(path, PieceSet.noun)
         if Path(path).suffix.lower() == ".json":
             self.piece_set.save(path)
         else:
@@ -84,6 +85,8 @@ def calibrate(
     """
     loaded = as_kind(Calibration, calibration, pieces=pieces, changes=set)
     numbers, warnings = explanations.filled_tables(loaded)
+    for n in numbers:
+        check_one_group(loaded.seen[n].tilts, loaded.seen[n].where.at("tilt"))
     settings = scenario_settings(loaded, partial(overridden, pieces=pieces, changes=set))
     keys = [key for key in loaded.fit if key != ASKEW]
     with reporting(progress, len(numbers) + 1) as report:

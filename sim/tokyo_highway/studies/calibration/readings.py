@@ -7,6 +7,8 @@ import statistics
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from ...model.errors import Where
+
 LEVEL_ERROR = 0.5  # degrees; the standard deviation of the level's own error, which repeats do not reduce
 WORN_EDGES = 1.0  # degrees by which rounded edges and a wrong diameter may change a tilt at which pieces tip
 STRAY = 6.0  # degrees from the median, within which a reading is never taken for a slip of the pen
@@ -54,7 +56,34 @@ def summarise(tables: Sequence[Sequence[float]], errors: Errors) -> list[Reading
     ]
 
 
-def _without_strays(tilts: Sequence[float]) -> list[float]:
+def check_one_group(tilts: Sequence[float], where: Where) -> None:
+    """Refuse readings that fall into groups, since their mean is a tilt that nobody saw.
+
+    Lone readings beside a group that has the majority are strays, which `summarise` leaves out.
+    """
+    groups = _groups(tilts)
+    *others, largest = sorted(map(len, groups))
+    if max(others, default=0) > 1 or largest <= sum(others):
+        shown = " and ".join(f"[{', '.join(f'{tilt:g}' for tilt in group)}]" for group in groups)
+        raise where.error(
+            f"the readings fall into groups more than {STRAY:g}° apart, {shown}, and cannot be averaged. "
+            "If you typed decimal commas, write 18.5 for 18,5. Otherwise take the readings again, "
+            "or keep only those that you trust."
+        )
+
+
+def _groups(tilts: Sequence[float]) -> list[list[float]]:
+    """The readings in order, split wherever two neighbours are more than `STRAY` apart."""
+    groups: list[list[float]] = []
+    for tilt in sorted(tilts):
+        if not groups or tilt - groups[-1][-1] > STRAY:
+            groups.append([])
+        groups[-1].append(tilt)
+    return groups
+
+
+def _without_strays(readings: Sequence[float]) -> list[float]:
+    tilts = max(_groups(readings), key=len)
     middle = statistics.median(tilts)
     spread = statistics.median(abs(tilt - middle) for tilt in tilts)
     return [tilt for tilt in tilts if abs(tilt - middle) <= max(STRAY, 6 * spread)]

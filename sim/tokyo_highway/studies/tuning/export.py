@@ -9,14 +9,14 @@ from pathlib import Path
 
 from ...files import values
 from ...files.csv_files import csv_bytes
-from ...files.disk import PathLike, check_writable, make_folder, write_bytes
+from ...files.disk import PathLike, make_folder, with_home, write_all
 from ...files.loading import Pieces, overridden
 from ...files.overwriting import check_outputs
 from ...files.records import read_rules
 from ...files.settings import PieceSettings
 from ...geometry.meshes import generate, generate_board
 from ...geometry.solids import solid_of
-from ...model.box import BUILDING, BUILDING_SIZE, SNUG, Box, Shape
+from ...model.box import BUILDING, BUILDING_SIZE, EDITIONS, SNUG, Box, Shape
 from ...model.editions import box_contents
 from ...model.errors import InputError, Where
 from ...model.frozen import FrozenMap
@@ -37,6 +37,7 @@ KERF = 1.0  # of a fine hand saw
 LASER_KERF = 0.2
 STOCK_LIMITS = (1, 10_000)
 SAWN = ("pillar", "road", "car")
+CUTTING_LIST, STOCK_LIST, LASER = "cutting-list.csv", "stock-list.csv", "laser.svg"
 
 _size = partial(shown_length, digits=None)
 
@@ -113,7 +114,9 @@ def export(
     `stock` is the length in which wood is sold: one for all, or a table by "pillar", "road" and "car".
     `units` is "mm", "cm" or "in", for the lists and the report. The meshes and the drawing are always in mm.
     `rules` chooses the `edition` and the number of `players` that the box is for.
+    The files are written all or not at all, so that a folder never mixes two sets.
     """
+    folder = with_home(folder)
     unit = report_unit() if units is None else read_unit(units)
     shop = "in" if unit == "in" else "mm"
     settings, where = overridden(PieceSettings(), pieces, set), Where(("rules",))
@@ -137,7 +140,7 @@ def export(
     nearest = {key: nearest_shop_sizes(key, box[key], shop) for key in SHOP_SIZES if box.uses(key)}
     result = ExportResult(
         files=tuple(meshes),
-        cutting_list=str(Path(folder, "cutting-list.csv")),
+        cutting_list=str(Path(folder, CUTTING_LIST)),
         clearance=round(hole - box.diameter, 9),
         wood=round(wood_of(box, options["players"]), 2),
         rows=TextRows(rows),
@@ -145,10 +148,10 @@ def export(
         warnings=warnings,
         hole_diameter=hole,
         kerf=kerf,
-        stock_list=str(Path(folder, "stock-list.csv")),
+        stock_list=str(Path(folder, STOCK_LIST)),
         stock=plans,
         shop_sizes=FrozenMap({key: sizes for key, sizes in nearest.items() if sizes}),
-        laser=str(Path(folder, "laser.svg")),
+        laser=str(Path(folder, LASER)),
         laser_kerf=laser_kerf,
         sheets=sheets,
     )
@@ -160,15 +163,19 @@ def export(
     }
     check_outputs(contents, [pieces, set])
     make_folder(folder)
-    for path in contents:  # all of them first, so that a refusal leaves no half-written box
-        check_writable(path)
-    for path, data in contents.items():
-        write_bytes(path, data)
+    write_all(contents)
     with shown_in(unit):
-        return replace(result, _report=_report(box, counts, result))
+        return replace(result, _report=_report(box, counts, result, shop))
 
 
-def _report(box: Box, counts: Mapping[str, int], result: ExportResult) -> str:
+def possible_files(folder: PathLike) -> list[Path]:
+    """Every file that `export` may write in a folder, for any edition."""
+    shapes = {name for edition in EDITIONS for name in Box(edition=edition).named_shapes()}
+    meshes = (f"{name}.stl" for name in {*shapes, "board", BUILDING})
+    return [Path(folder, name) for name in (*meshes, CUTTING_LIST, STOCK_LIST, LASER)]
+
+
+def _report(box: Box, counts: Mapping[str, int], result: ExportResult, shop: str) -> str:
     hole = result.hole_diameter
     rows = cutting_list.piece_rows(box, counts, hole, result.kerf, partial(shown_number, digits=None))
     closing = [
@@ -184,7 +191,7 @@ def _report(box: Box, counts: Mapping[str, int], result: ExportResult) -> str:
         columns(rows, right=range(1, 6)),
         cutting_list.stock_report(box, result.stock, result.kerf),
         cutting_list.laser_report(result.sheets, result.laser_kerf),
-        cutting_list.shop_report(box, result.shop_sizes),
+        cutting_list.shop_report(box, result.shop_sizes, shop),
         [*closing, *(f"Warning: {warning}" for warning in _warnings(box, hole))],
     ]
     return "\n\n".join("\n".join(lines) for lines in parts if lines)
