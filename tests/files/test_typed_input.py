@@ -149,3 +149,17 @@ def test_joiners_are_printed_and_control_characters_are_not():
     result = th.run(th.Scenario([{"car": persian, "at": [0, 0]}], title=family))
     assert str(result).startswith(family) and list(result.pieces) == [persian]
     assert printable("a\x1b[2J\x9b\u202e\nb\ud800") == "a?[2J?? b?"
+
+
+@pytest.mark.parametrize("typed", ["10,5,12,5", "10,5, 12,8"])
+def test_decimal_commas_in_a_sweep_are_refused(highway, typed):
+    ran = highway("sweep", "tower", "--vary", f"road.width={typed}")
+    assert ran.status == 2 and "decimal commas" in ran.err
+
+
+def test_full_width_words_and_numbers_are_read():
+    def wide(text):
+        return "".join(chr(ord(letter) + 0xFEE0) for letter in text)
+
+    assert mm(wide("12.5*2")) == 25
+    assert th.run(th.Scenario([{"car": "c", "at": [0, 0]}], expect={"verdict": wide("stands")})).expected

@@ -21,7 +21,7 @@ def refuse_decimal_commas(text: str, where: Where) -> None:
     """Raise `InputError` for the first list in a file's text that may have decimal commas."""
     for found in _LISTS.finditer(text):
         items = " ".join(re.sub("#.*", "", found["items"] or "").split()).rstrip(", ")
-        if items and _may_have_decimal_commas(found["key"], items):
+        if items and may_have_decimal_commas(found["key"], items):
             meant = re.sub(r"(\d+),(\d+)(?:, ?| )?", r"\1.\2, ", items).rstrip(", ")
             line = text.count("\n", 0, found.start()) + 1
             raise (
@@ -34,7 +34,8 @@ def refuse_decimal_commas(text: str, where: Where) -> None:
             )
 
 
-def _may_have_decimal_commas(key: str, items: str) -> bool:
+def may_have_decimal_commas(key: str, items: str) -> bool:
+    """Whether the items of a list, as typed, have commas both within numbers and between them."""
     if key == "tilt" and re.fullmatch(r"\d+,\d(,\d+,\d)*", items):  # a phone's level shows tenths
         return True
     numbers = re.split(" ?, ", items)

@@ -60,6 +60,7 @@ _TOKEN = re.compile(rf"{_UNNAMED_TWO_UNITS}|{_UNNAMED_LENGTH}|{_NUMBER}|{NAME}(?
 _WORD = re.compile(rf"(?:{_UNNAMED_LENGTH}|{_NUMBER}|{NAME}|\S)+")
 _HYPHENATED = re.compile(r"(?<=[0-9¼-¾⅐-⅞])-(inch|in)\b", re.IGNORECASE)
 _AS_TYPED = str.maketrans({"−": "-", "–": "-", "\u2010": "-", "\u2011": "-", "×": "*", "\u2044": "/"})
+_AS_TYPED |= {code + 0xFEE0: chr(code) for code in range(0x21, 0x7F) if not chr(code).isalpha()}  # full width
 _EXAMPLES = 'A length is in millimetres unless it has a unit, as in "2 1/4 in" or "1.5 cm".'
 
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from ..model.errors import InputError, Where, quoted
 from . import values
+from .decimal_commas import may_have_decimal_commas
 from .formulas import has_unit
 from .loading import Pieces, check, unchecked_as_kind
 from .scenarios import Scenario
@@ -34,6 +35,11 @@ def typed_range(typed: str, argument: str) -> dict[str, object]:
     """Turn MIN:MAX or A,B,C into an entry of a study's `[vary]`. `argument` names it in an error."""
     low, colon, high = typed.partition(":")
     parts = [low, high] if colon else typed.split(",")
+    if not colon and (may_have_decimal_commas("choices", typed.strip()) or len(set(parts)) < len(parts)):
+        raise InputError(
+            f"{argument}: {quoted(typed)} repeats a value, or has decimal commas. "
+            "Give each value once, with a decimal point, as in 10.5,12.5."
+        )
     fractions = [part for part in parts if re.fullmatch(r"[\d\s-]+/[\d\s]+", part)]
     if fractions and any(map(has_unit, parts)):
         raise InputError(

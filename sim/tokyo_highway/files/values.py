@@ -90,8 +90,8 @@ def name(value: Any, where: Where) -> str:
 
 
 def word(value: Any, where: Where, valid: Collection[Word]) -> Word:
-    """Read one of the `valid` words, in any letter case."""
-    typed = value.strip().lower() if isinstance(value, str) else value
+    """Read one of the `valid` words, in any letter case, and also in a Japanese keyboard's full width."""
+    typed = unicodedata.normalize("NFKC", value).strip().lower() if isinstance(value, str) else value
     for option in valid:
         if option == typed:
             return option

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import difflib
 import re
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -78,7 +79,7 @@ def choices(word: object, valid: Iterable[str]) -> str:
     words = list(valid)
     if not words:
         return "There is none at this point."
-    typed = str(word)[:100].lower()
+    typed = unicodedata.normalize("NFKC", str(word)[:100]).lower()
     likeness, nearest = max(((_likeness(typed, w.lower()), w) for w in words), key=lambda pair: pair[0])
     hint = f"Did you mean {nearest!r}? " if likeness else ""
     return f"{hint}Valid: {', '.join(words[:_MOST_LISTED])}{', ...' if len(words) > _MOST_LISTED else ''}."
