@@ -10,6 +10,7 @@ import tokyo_highway as th
 from tests.games import STEEP, WEST, car, pillar, ram, road
 from tokyo_highway.studies.selfplay.match import Played
 from tokyo_highway.studies.selfplay.totals import GameTotals
+from tokyo_highway.views.selfplay import estimated
 
 FORCED = {"spare_car": "forced"}
 
@@ -156,6 +157,21 @@ def test_intervals_against_scipy():
     )
     assert figures["red"][1:] == pytest.approx(stats.binomtest(4, 7).proportion_ci(), abs=1e-3)
     assert figures["collapses"] == pytest.approx((0, 0, -math.log(0.025) / 7), abs=1e-5)  # Poisson's bound
+
+
+@pytest.mark.parametrize("name", ["turns", "height", "least_margin", "collapses"])
+@pytest.mark.parametrize("games", [2, 10, 5000])
+def test_equal_games_leave_room_for_a_kind_that_was_not_seen(name, games):
+    totals = GameTotals()
+    for _ in range(games):
+        totals.count(Played(Counter({name: 3}), "cars", None))
+    figures = totals.figures(tension=True)
+    mean, low, high = figures[name]
+    # If all other games had the value 0, this share of such games would give the sample once in 40 times.
+    assert low <= mean * 0.025 ** (1 / games) + 1e-6 and high > mean
+    for shown in (name, "draw"):
+        least, most = estimated(shown, figures[shown]).partition("(")[2].rstrip(")").split(" to ")
+        assert least != most
 
 
 @pytest.fixture

@@ -47,6 +47,16 @@ def test_a_few_equal_pairs_do_not_prove_that_shares_are_equal():
     assert found.low < -0.3 and found.high > 0.3 and found.games is None
 
 
+@pytest.mark.parametrize("name", ["turns", "height", "least_margin", "collapses"])
+@pytest.mark.parametrize(("first", "second"), [(3, 3), (3, 5), (600, 400)])
+def test_a_few_equal_pairs_settle_no_mean(name, first, second):
+    for count in (2, 5):  # by the sign test, five pairs that agree are not enough
+        found = paired(name, [first] * count, [second] * count)
+        assert found.low < min(0, found.mean) and found.high > max(0, found.mean)
+    if first != second:
+        assert paired(name, [first] * found.games, [second] * found.games).settled
+
+
 def test_the_lead_changes_only_when_another_player_is_clearly_ahead():
     reds = [0.5, 0.7, 0.45, 0.65, 0.3, 0.55, 0.2, 1.0]
     assert lead_changes({"red": red, "blue": 1 - red} for red in reds) == 2

@@ -31,7 +31,8 @@ MEANS = (  # in one game
     "penalties",
     *TENSION,
 )
-MEASURES = ("turns", "height", "least_margin")  # the means that are not counts of events
+# The means that are not counts of events, each with its step: a small difference between two games.
+MEASURES = {"turns": 1.0, "height": 10.0, "least_margin": 1.0}
 UNITS = {
     "height": 0.1,
     "least_margin": 0.01,

@@ -87,9 +87,13 @@ def conditions(result: SelfplayData) -> str:
 
 def estimated(name: str, found: Estimate | Difference) -> str:
     """Format a statistic, or a difference with its sign, and the 95% interval."""
-    digits = ".0%" if name in (*SHARES, "imbalance") else ".1f" if name in MEASURES else ".2f"
-    show = f"{{:{'+z' * isinstance(found, Difference)}{digits}}}".format
-    return show(found.mean) + ("" if found.low is None else f" ({show(found.low)} to {show(found.high)})")
+    least, kind = (0, "%") if name in (*SHARES, "imbalance") else (1 if name in MEASURES else 2, "f")
+    sign = "+z" * isinstance(found, Difference)
+    for digits in range(least, least + 4):  # as many as it takes to tell the interval's ends apart
+        mean, low, high = (f"{value or 0:{sign}.{digits}{kind}}" for value in found[:3])
+        if found.low is None or low != high:
+            break
+    return mean if found.low is None else f"{mean} ({low} to {high})"
 
 
 def _games_to_settle(difference: Difference) -> str:

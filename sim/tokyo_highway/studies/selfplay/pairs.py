@@ -6,11 +6,11 @@ import math
 from collections import Counter
 from collections.abc import Iterable
 
-from scipy.special import ndtri, stdtrit
+from scipy.special import ndtri
 
 from ...model.frozen import FrozenMap
-from ...model.selfplay_stats import MEANS, MEASURES, SHARES, UNITS, Difference
-from .totals import UNSEEN
+from ...model.selfplay_stats import MEANS, SHARES, UNITS, Difference
+from .totals import UNSEEN, half_width, unseen_gap
 
 Z = float(ndtri(0.975))
 POWER = float(ndtri(0.8))  # enough games find a real difference four times out of five
@@ -43,7 +43,7 @@ class PairedTotals:
 
     def _difference(self, name: str) -> Difference:
         count, total, squares = self.pairs, self.sums[name], self.squares[name]
-        mean = total / count
+        mean, gap = total / count, 1.0
         if name in SHARES:  # Bonett and Price's interval, which adds one pair that differs each way
             middle = total / (count + 2)
             variance = (squares + 2) / (count + 2) - middle**2
@@ -51,11 +51,11 @@ class PairedTotals:
             low, high = max(-1.0, middle - reach), min(1.0, middle + reach)
         else:
             variance = (count * squares - total * total) / (count * (count - 1))
-            reach = float(stdtrit(count - 1, 0.975)) * math.sqrt(variance / count)
-            reach = reach if name in MEASURES else max(reach, UNSEEN / count)
+            gap = unseen_gap(name, variance, 2 * abs(mean))  # a pair may go the other way by as much
+            reach = half_width(count, variance, gap)
             low, high = mean - reach, mean + reach
         games = max(2, math.ceil((Z + POWER) ** 2 * variance / mean**2)) if total else None
-        if games and low <= 0 <= high:  # for a count of rare events, the interval is wider than its variance
-            games = max(games, count + 1, math.ceil(UNSEEN / abs(mean)) if name not in MEASURES else 0)
+        if games and low <= 0 <= high:  # for rare events or equal pairs, the variance is too small
+            games = max(games, count + 1, math.ceil(UNSEEN * gap / abs(mean)))
         mean, low, high = (round(UNITS.get(name, 1.0) * value, 6) for value in (mean, low, high))
         return Difference(mean, low, high, games)

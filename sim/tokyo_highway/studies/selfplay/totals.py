@@ -18,6 +18,21 @@ from ..stability.intervals import interval
 from .match import Played
 
 UNSEEN = -math.log(0.025)  # the upper 95% bound on the expected count of an event that was never seen
+ALL_EQUAL = 0.1  # of a figure's step; games with a smaller standard deviation tell nothing of its spread
+
+
+def unseen_gap(name: str, variance: float, size: float) -> float:
+    """By how much a kind of game that was never seen is taken to differ, in the figure's counting unit.
+
+    That is one event, turn or other small step. If all games were equal, it is at least `size`.
+    """
+    step = MEASURES.get(name, 1.0) / UNITS.get(name, 1.0)
+    return max(step, size) if math.sqrt(variance) < ALL_EQUAL * step else step
+
+
+def half_width(count: int, variance: float, gap: float) -> float:
+    """Half of a mean's 95% interval: Student's t, or else the room that unseen games with this `gap` need."""
+    return max(float(stdtrit(count - 1, 0.975)) * math.sqrt(variance / count), UNSEEN * gap / count)
 
 
 class GameTotals:
@@ -53,14 +68,14 @@ class GameTotals:
         )
 
     def _mean(self, name: str) -> Estimate:
-        """Return a mean with Student's t interval, widened for rare events, for which that is too narrow."""
+        """Return a mean with its 95% interval."""
         count, total, unit = self.games, self.sums[name], UNITS.get(name, 1.0)
         if count < 2:
             return Estimate(round(unit * total, 6), None, None)
         variance = (count * self.squares[name] - total * total) / (count * (count - 1))
-        mean, reach = total / count, float(stdtrit(count - 1, 0.975)) * math.sqrt(variance / count)
-        above = reach if name in MEASURES else max(reach, UNSEEN / count)
-        return Estimate(*(round(unit * value, 6) for value in (mean, max(0.0, mean - reach), mean + above)))
+        mean = total / count
+        reach = half_width(count, variance, unseen_gap(name, variance, mean))
+        return Estimate(*(round(unit * value, 6) for value in (mean, max(0.0, mean - reach), mean + reach)))
 
 
 def _widest_gap(shares: list[Estimate]) -> Estimate:
