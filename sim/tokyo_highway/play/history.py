@@ -14,10 +14,10 @@ from ..files.scenarios import Scenario
 from ..files.settings import PieceSettings
 from ..files.steps import writer as step_writer
 from ..files.values import Numbers
-from ..model.actions import Place
+from ..model.actions import Place, Rearrange
 from ..model.errors import IllegalMove, InputError, SimulationError, Where
 from ..model.frozen import FrozenMap
-from ..model.game import GameMove, GameState, Observed
+from ..model.game import GameMove, GameState, Observed, Stuck
 from ..model.game_setup import Options
 from ..model.recording import Clip, Recording
 from ..rules.editions import ruleset_for
@@ -105,6 +105,9 @@ class History:
             simulated = simulate_move(self.ruleset, self.state, move, correct)
         except (InputError, SimulationError) as error:
             raise type(error)(where.says(error)) from None
+        for stuck in (action for action in move.actions if isinstance(action, Stuck)):
+            # Nothing moves, but the clip gives the step its line of commentary and its time in a playback.
+            simulated.simulate(Rearrange((), "all-stuck" if stuck.both else "stuck", settle=False))
         if len(simulated.parts) == len(move.actions):
             return self.with_step(simulated, {k: v for k, v in step.items() if k != "expect"}), simulated
         history = self  # The step was abandoned, so record only the actions that were done.

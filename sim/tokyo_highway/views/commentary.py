@@ -39,6 +39,8 @@ def describe_action(clip: Clip, ground: str = "board") -> str:
     if isinstance(action, Rearrange) and action.why in ("knocked", "brushed"):
         fell = [event.piece for event in clip.events if event.reason == "knocked"]
         return f"knocks down {listed(fell)}" if fell else f"brushes {action.pieces[0].id}"
+    if isinstance(action, Rearrange) and action.why in ("stuck", "all-stuck"):
+        return "cannot build" if action.why == "stuck" else "cannot build, and says that nobody can"
     if isinstance(action, Push):
         x, y, z = action.speed
         way = f"toward {_direction(math.degrees(math.atan2(y, x)))}" if x or y else "up" if z > 0 else "down"
@@ -246,12 +248,7 @@ def describe_replay(result: ReplayData) -> str:
         told += cautions(calls, [aid for aid in result.aids if aid.turn == number])
         told += [f"{note.message}." for note in result.notes if note.turn == number]
         told += [f"DIFFERS from the record: {d.message}" for d in result.differences if d.turn == number]
-        if not told:
-            told = [
-                "cannot build."
-                if result.reason == "cannot-build" or player in result.out
-                else "does nothing legal yet."
-            ]
+        told = told or ["does nothing legal yet."]
         head = f"Turn {number:>2}  {player:<{max(map(len, result.setup.players))}}  "
         lines += [f"{head if n == 0 else ' ' * len(head)}{line}" for n, line in enumerate(told)]
     lines.append("")
