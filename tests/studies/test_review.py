@@ -1,12 +1,16 @@
 """`review`, on composed games whose mistakes follow from the rules."""
 
+import itertools
 import json
 import math
+from contextlib import nullcontext
+from dataclasses import replace
 
 import pytest
 
 import tokyo_highway as th
 from tests.games import EAST, WEST, pillar, ram, road
+from tokyo_highway.cli import study_options
 from tokyo_highway.cli.main import main
 
 QUICK = {"positions": 100}
@@ -35,8 +39,24 @@ def missed_strike():
     return game, th.review(game, **QUICK)
 
 
+def worth(chances, player):
+    return chances[player] + (1 - sum(chances.values())) / len(chances)
+
+
+def assert_agrees_with_itself(result):
+    befores = [result.start, *(turn.chances for turn in result.turns)]
+    for before, turn in zip(befores, result.turns, strict=False):
+        assert turn.best_chances == before
+        lost = worth(before, turn.player) - worth(turn.chances, turn.player)
+        assert turn.loss == pytest.approx(lost, abs=0.003)
+    losses = [result.turns[number - 1].loss for number in result.costliest]
+    assert losses == sorted(losses, reverse=True)
+    assert losses[0] == max(turn.loss for turn in result.turns)
+
+
 def test_a_missed_winning_strike_is_the_mistake(missed_strike):
     game, result = missed_strike
+    assert_agrees_with_itself(result)
     first, second = result.turns
     assert (first.mistake, second.mistake, result.turning_point, result.result) == (True, False, 1, "blue")
     assert not result.warnings
@@ -51,6 +71,66 @@ def test_the_margin_is_that_of_the_closed_form(missed_strike):
     first = missed_strike[1].turns[0]
     assert first.margin == pytest.approx(math.degrees(math.atan(0.3)), abs=0.2)  # a car slides
     assert not first.near_fall
+    # That car is not the turn's own. The road slides off its pillars, which stand in holes.
+    friction = th.Game().history.state.position.box["friction.wood"]
+    assert first.own_margin == pytest.approx(math.degrees(math.atan(friction)), abs=0.2)
+    assert (first.own_weakest, first.own_slack_piece) == ("west", "west")
+
+
+def test_a_turns_own_margin_leaves_out_weaker_pieces_of_earlier_turns():
+    tower = [pillar("p", "tall", [-60, 0]), pillar("q", "tall", [60, 0]), road("r", "p", "q")]
+    first, second = th.review(record(tower, [EAST]), **QUICK).turns
+    assert first.own_margin == first.margin == second.margin < 12  # it tips sideways
+    assert second.own_weakest == "east" and second.own_margin > 21
+
+
+def test_the_car_on_the_entrance_is_not_the_own_margin_of_a_boxed_turn():
+    turn = {"to": [-57, 110], "discs": 5, "junction": True}
+    pieces = {"friction.wood": 0.9}
+    tall, low = (
+        th.review(record(one, rules={"edition": "boxed"}, pieces=pieces), **QUICK).turns[0]
+        for one in (turn, {"to": [-57, 120], "discs": 2})
+    )
+    assert low.weakest in ("red-1", "blue-1")
+    assert low.own_margin > tall.own_margin + 5 and low.own_margin > low.margin + 5
+
+
+def test_a_player_who_gives_up_has_a_turn_and_loses():
+    result = th.review(record([WEST], [{"stuck": True}]), **QUICK)
+    assert_agrees_with_itself(result)
+    last = result.turns[-1]
+    assert (last.chances, last.own_margin, result.turning_point) == ({"red": 1, "blue": 0}, None, 2)
+    assert "Turn  2  blue  cannot build." in str(result.replay)
+
+
+def test_a_player_who_really_cannot_build_made_no_mistake():
+    no_pillars = {f"box.pillar.{size}": 0 for size in ("short", "medium", "tall")}
+    (turn,) = th.review(record([{"stuck": True}], pieces=no_pillars), **QUICK).turns
+    assert (turn.loss, turn.chances, turn.best_chances) == (0, {"red": 0, "blue": 1}, turn.chances)
+
+
+def test_the_costliest_turns_are_named_when_none_is_a_mistake(missed_strike):
+    result = missed_strike[1]
+    small = tuple(replace(turn, mistake=False) for turn in result.turns)
+    report = str(replace(result, turns=small, turning_point=None))
+    assert "Red's costliest turn was 1." in report and "Turn 1: Red could have had" in report
+
+
+@pytest.mark.parametrize("jobs", ["1", "2"])
+def test_an_interrupted_review_gives_the_turns_that_are_done(jobs, tmp_path, capsys, monkeypatch):
+    def interrupt(done, total):
+        if done:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(study_options, "progress_bar", lambda label: nullcontext(interrupt))
+    page = tmp_path / "review.html"
+    words = ["review", "three-tiers", "--positions", "100", "--jobs", jobs, "--json", "--html", str(page)]
+    assert main(words) == 130
+    printed = json.loads(capsys.readouterr().out)
+    turns = printed["turns"]
+    assert printed["interrupted"] and [turn["turn"] for turn in turns] in ([1], [1, 2], [1, 2, 3])
+    assert all(a["chances"] == b["best_chances"] for a, b in itertools.pairwise(turns))
+    assert f"interrupted after turn {len(turns)} of 4" in page.read_text("utf-8")
 
 
 def test_a_missed_exit_that_would_have_won_the_boxed_game():
@@ -107,4 +187,5 @@ def test_turning_a_draw_into_a_loss_is_a_mistake():
     """Blue's last car is safe in the hand, and blue puts it where red can strike it."""
     result = th.review("two-strikes", positions=300)
     assert [turn.mistake for turn in result.turns] == [False, True, False]
+    assert_agrees_with_itself(result)
     assert not any(step.get("car") == "blue-2" for step in result.turns[1].best)

@@ -72,6 +72,21 @@ def test_on_a_phone_the_graph_lines_up_and_takes_taps(show, review, width, heigh
     assert cursor["left"] == pytest.approx(number["left"], abs=2)
 
 
+def test_a_turn_in_which_a_player_gives_up_has_a_line_and_its_part_of_the_graph(show):
+    review = th.review(th.Record([{"steps": [WEST]}, {"steps": [{"stuck": True}]}]), positions=100)
+    last = replace(review.turns[1], best_chances={"red": 0.05, "blue": 0.05})
+    page = show(replace(review, turns=(review.turns[0], last)).html())
+    page.evaluate(SETTLE)
+    assert page.locator("#commentary .step").all_inner_texts()[-1] == "Cannot build"
+    is_red_at_the_top_right = """band => {
+      const { clientWidth, clientHeight } = band.ownerSVGElement;
+      return band.isPointInFill(new DOMPoint(clientWidth - 3, clientHeight / 10));
+    }"""
+    assert page.eval_on_selector(".band.red", is_red_at_the_top_right)
+    page.keyboard.press("m")
+    assert page.inner_text(".flag.best") == "Better move: 5% win, 90% draw"
+
+
 def test_a_game_whose_first_step_is_illegal_has_a_page(show):
     page = show(th.review(th.Record([{"steps": [pillar("p", "tall", "A3")]}]), positions=100).html())
     for key in ("b", "m", "ArrowDown", "ArrowUp"):

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 from ..files.loading import as_kind
 from ..files.records import Record
 from . import outputs
-from .console import FAILED, OK, show
+from .console import FAILED, INTERRUPTED, OK, show
 from .study_options import running
 from .suite import changes
 
@@ -28,4 +28,5 @@ def review_command(arguments: SimpleNamespace) -> int:
             **options,
         )
     outputs.draw(arguments, result)
-    return show(arguments, FAILED if result.replay.illegal else OK, result.to_dict(), str(result))
+    status = INTERRUPTED if result.interrupted else FAILED if result.replay.illegal else OK
+    return show(arguments, status, result.to_dict(), str(result))

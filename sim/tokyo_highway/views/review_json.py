@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from ..model.results import ReviewData, TurnReview
 from ..model.results.review import NEAR_SLACK, NEAR_TILT
-from ..model.units import shown_length
 from .captions import Line
 from .playback import Playback
 from .playback_json import ghost_json
-from .review import marks, remarks, review_headline
+from .review import margin_text, marks, percentages, remarks, review_headline, slack_text
 
 
 def review_json(review: ReviewData, playback: Playback, lines: Sequence[Line]) -> dict[str, Any]:
@@ -29,23 +28,31 @@ def review_json(review: ReviewData, playback: Playback, lines: Sequence[Line]) -
 
 
 def _turn_json(turn: TurnReview, playback: Playback) -> dict[str, Any]:
-    name = "Better move" if turn.mistake else "Best move found"
+    name = "Better move" if turn.mistake else "Best move"
+    shown = percentages(turn.best_chances)
     return {
         "turn": turn.turn,
         "player": turn.player,
         "begins": playback.end_of_turn(turn.turn - 1),
         "ends": playback.end_of_turn(turn.turn),
         "chances": dict(turn.chances),
-        "margin": None if turn.margin is None else {"value": turn.margin, "text": f"{turn.margin:.1f}°"},
-        "slack": None if turn.slack is None else {"value": turn.slack, "text": shown_length(turn.slack)},
+        "margin": _measure_json(turn.own_margin, turn.margin, margin_text),
+        "slack": _measure_json(turn.own_slack, turn.slack, slack_text),
         "mistake": turn.mistake,
         "marks": marks(turn),
         "best": {
-            "label": f"{name}: {turn.best_chances[turn.player]:.0%} for {turn.player}",
+            "label": f"{name}: {shown[turn.player]}% win"
+            + (f", {shown['draw']}% draw" if shown["draw"] else ""),
             "words": f"{turn.player.capitalize()} {turn.best_words}" if turn.best_words else "",
             "pieces": [ghost_json(piece) for piece in turn.best_pieces],
         },
     }
+
+
+def _measure_json(own: float | None, whole: float | None, text: Callable[[float], str]) -> dict[str, Any]:
+    """A margin or a slack, of the turn's own pieces and of all that stands."""
+    values = {"own": own, "all": whole}
+    return {key: None if one is None else {"value": one, "text": text(one)} for key, one in values.items()}
 
 
 def _with_remarks(review: ReviewData, playback: Playback, lines: Sequence[Line]) -> list[Line]:

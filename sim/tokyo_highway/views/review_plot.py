@@ -11,8 +11,12 @@ from ..model.results import ReviewData
 from ..model.units import decimal_number, report_unit
 from . import drawing
 from .drawing import FAILURE, INK, MARKER, PAINT, SOFT
-from .review import review_headline
+from .review import draw_chance, review_headline
 from .stability_plots import SAFE, titled
+
+
+def _in_report_unit(mm: float | None) -> float | None:
+    return None if mm is None else float(decimal_number(mm))
 
 
 def plot_review(result: ReviewData) -> Figure:
@@ -33,17 +37,25 @@ def plot_review(result: ReviewData) -> Figure:
                 mfc=PAINT[player],
                 label=player,
             )
-        if mistakes := [(turn.turn, turn.chances[turn.player]) for turn in turns if turn.mistake]:
-            chances.plot(*zip(*mistakes, strict=True), "o", ms=17, mfc="none", mec=INK, label="mistake")
-        chances.set(ylim=(-0.06, 1.06), ylabel="Chance of winning")
+        draws = [draw_chance(one) for one in (result.start, *(turn.chances for turn in turns))]
+        chances.plot([0, *numbers], draws, color=SOFT, ls="--", label="draw")
+        for label, sign, marked in (
+            ("mistake", "o", [turn for turn in turns if turn.mistake]),
+            ("costly", "s", [turn for turn in turns if turn.costly and not turn.mistake]),
+        ):
+            if points := [(turn.turn, turn.chances[turn.player]) for turn in marked]:
+                chances.plot(*zip(*points, strict=True), sign, ms=17, mfc="none", mec=INK, label=label)
+        chances.set(ylim=(-0.06, 1.06), ylabel="Chance")
         chances.yaxis.set_major_formatter(PercentFormatter(1))
-        tilts = [math.nan if turn.margin is None else turn.margin for turn in turns]
-        shifts = [math.nan if turn.slack is None else float(decimal_number(turn.slack)) for turn in turns]
-        for axes, found, label in (
+        tilts = [(turn.own_margin, turn.margin) for turn in turns]
+        shifts = [(_in_report_unit(turn.own_slack), _in_report_unit(turn.slack)) for turn in turns]
+        for axes, pairs, label in (
             (margins, tilts, "Margin (°)"),
             (slacks, shifts, f"Slack ({report_unit()})"),
         ):
-            axes.plot(numbers, found, color=SAFE, marker=".")
+            own, found = ([math.nan if pair[n] is None else pair[n] for pair in pairs] for n in (0, 1))
+            axes.bar(numbers, own, color=SAFE, alpha=0.45, label="the turn's own pieces" * (axes is margins))
+            axes.plot(numbers, found, color=INK, marker=".", label="all that stands" * (axes is margins))
             if near := [
                 (turn.turn, value) for turn, value in zip(turns, found, strict=True) if turn.near_fall
             ]:
@@ -56,5 +68,5 @@ def plot_review(result: ReviewData) -> Figure:
         slacks.xaxis.set_major_locator(MaxNLocator(integer=True))
         for axes in (chances, margins, slacks):
             axes.spines[["top", "right"]].set_visible(False)
-        figure.legend(loc="outside lower center", ncols=7, frameon=False)
+        figure.legend(loc="outside lower center", ncols=6, frameon=False)
     return figure

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
 from statistics import NormalDist
 from typing import TYPE_CHECKING, Any
 
-from ...bots.search import DEFAULT, Estimate, RatedMove
+from ...bots.search import DEFAULT, RatedMove
 from ...files import values
 from ...files.disk import PathLike, write_bytes
 from ...files.loading import Pieces
@@ -22,23 +22,23 @@ from ...model.frozen import FrozenMap, freeze
 from ...model.heartbeat import Progress, reporting
 from ...model.position import Piece
 from ...model.results import ReviewData, TurnReview
-from ...model.results.review import LIKELY, MISTAKE, NEAR_SLACK, NEAR_TILT
+from ...model.results.review import COSTLY, LIKELY, MISTAKE, MOST_COSTLY, NEAR_SLACK, NEAR_TILT
 from ...parallel import Answer, Item, LocalPool, map_jobs
-from ...play.history import History
+from ...play.history import History, PlayedStep
 from ...play.replay import ReplayResult, replay
 from ...views.commentary import move_words
 from ...views.plottable import Plotted
 from ...views.review import describe_review, review_table
 from ...views.tabular import Tables, Tabular
-from ..stability.weakest import tilt_of
 from .falls import fall_slack
-from .turns import Findings, TurnReviewer, TurnToReview, estimate_of, played_out
+from .turns import Findings, TurnReviewer, TurnToReview, played_out
+from .verdicts import Verdict, verdicts_of
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 POSITIONS = 2 * DEFAULT  # for each turn
-DOUBTFUL = 2 * MISTAKE / 3  # a loss from which the best move is searched again
+EXECUTOR_BATCH = 32  # turns that are searched at once on an executor whose size is not known
 
 
 @dataclass(frozen=True)
@@ -87,6 +87,7 @@ def review(
 
     The search looks at `positions` positions for each turn, and assumes hands that err by `unsteadiness` mm.
     `follow`, `until` and `fit` are as for `replay`, and `jobs` and `executor` as for `odds`.
+    After a `KeyboardInterrupt` it returns the turns that are done, if there are any.
     """
     reviewer = TurnReviewer(
         values.whole(seed, Where(("seed",)), 0, 2**63),
@@ -97,26 +98,34 @@ def review(
     with reporting(progress, 1):
         game = replay(record, pieces=pieces, set=set, follow=follow, until=until, fit=fit)
     items, whole = _turns_to_review(game.histories()), game.histories()[-1]
-    with ExitStack() as stack:
-        if executor is None and jobs > 1:
-            executor = stack.enter_context(LocalPool(min(jobs, len(items))))
-        report = stack.enter_context(reporting(progress, len(items)))
-        found = _each(reviewer.first_look, items, executor, lambda done: report(done, len(items)))
-        # A turn that was left open has no next one, and counts as if it went on in the best way.
-        played = [estimate_of(one.analysis) for one in (*found[1:], found[-1])]
-        best = {n: found[n].analysis.moves[0] for n, item in enumerate(items) if item.standing}
-        doubtful = [n for n in best if _loss(items[n], best[n], played[n]) >= DOUBTFUL]
-        again = [(items[n].before, found[n].analysis.moves) for n in doubtful]
-        better = _each(reviewer.second_look, again, executor, lambda _: None)
-        best |= {n: move for n, move in zip(doubtful, better, strict=True) if move}
-        turns = tuple(_reviewed(items[n], found[n], best[n], played[n], whole) for n in best)
+    batch = EXECUTOR_BATCH if executor else 2 * jobs if jobs > 1 else 1
+    searches, turns, interrupted = _Searches(reviewer, items), [], False
+    try:
+        with ExitStack() as stack:
+            if executor is None and jobs > 1:
+                executor = stack.enter_context(LocalPool(min(jobs, len(items))))
+            report = stack.enter_context(reporting(progress, whole.last_turn))
+            for _ in searches.run(executor, batch):
+                report(len(searches.done), whole.last_turn)
+    except KeyboardInterrupt:
+        interrupted = len(searches.done) < whole.last_turn or not searches.found
+    try:
+        for item, found, verdict in zip(items, searches.found, searches.done, strict=False):
+            turns.append(_reviewed(item, found, verdict, whole))
+    except KeyboardInterrupt:
+        interrupted = True
+    if interrupted and not turns:
+        raise KeyboardInterrupt
+    costliest = _costliest(turns)
     return ReviewResult(
         title=game.title,
         result=game.result,
         reason=game.reason,
-        start=_rounded(found[0].analysis.chances),
-        turns=turns,
+        start=turns[0].best_chances if turns else _rounded(searches.found[0].analysis.chances),
+        turns=tuple(replace(turn, costly=turn.turn in costliest) for turn in turns),
         turning_point=_turning_point(turns, game.result),
+        costliest=costliest,
+        interrupted=interrupted,
         warnings=_warnings(game),
         seed=reviewer.seed,
         positions=reviewer.positions,
@@ -125,69 +134,106 @@ def review(
     )
 
 
+class _Searches:
+    """Searches the turns in order, so that the first ones are `done` whenever it is interrupted."""
+
+    def __init__(self, reviewer: TurnReviewer, items: Sequence[TurnToReview]) -> None:
+        self.reviewer, self.items = reviewer, items
+        self.found: list[Findings] = []
+        self.done: list[Verdict] = []
+        self._second_looks: dict[int, RatedMove | None] = {}
+
+    def run(self, executor: Executor | None, batch: int) -> Iterator[None]:
+        """Search `batch` turns at a time, and yield after each search."""
+        for first in range(0, len(self.items), batch):
+            for found in _each(self.reviewer.first_look, self.items[first : first + batch], executor):
+                self.found.append(found)
+                self._judge()
+                yield
+            while doubtful := self._judge():  # a second look may put the turn before it in doubt
+                again = [(self.items[n].before, self.found[n].analysis.moves) for n in doubtful]
+                for n, move in zip(doubtful, _each(self.reviewer.second_look, again, executor), strict=True):
+                    self._second_looks[n] = move
+                    self._judge()
+                    yield
+
+    def _judge(self) -> list[int]:
+        """Bring `done` up to date, and give the indices of the turns that need a second look."""
+        verdicts = verdicts_of(self.items, self.found, self._second_looks)
+        doubtful = [n for n, verdict in enumerate(verdicts) if not verdict.is_checked]
+        checked = verdicts[: min(doubtful, default=len(verdicts))]
+        if len(checked) >= len(self.done):
+            self.done = checked
+        return doubtful
+
+
 def _each(
-    job: Callable[[Item], Answer],
-    items: Sequence[Item],
-    executor: Executor | None,
-    report: Callable[[int], None],
-) -> list[Answer]:
+    job: Callable[[Item], Answer], items: Sequence[Item], executor: Executor | None
+) -> Iterator[Answer]:
     """The job's answers in the order of the items. The first error is raised."""
-    found: dict[int, Answer] = {}
-    with closing(map_jobs(job, items, jobs=1, executor=executor if items else None)) as answers:
+    waiting: dict[int, Answer] = {}
+    due = 0
+    with closing(map_jobs(job, items, jobs=1, executor=executor)) as answers:
         for number, answer in answers:
             if isinstance(answer, Exception):
                 raise answer
-            found[number] = answer
-            report(len(found))
-    return [found[number] for number in range(len(items))]
+            waiting[number] = answer
+            while due in waiting:
+                yield waiting.pop(due)
+                due += 1
 
 
 def _turns_to_review(histories: Sequence[History]) -> list[TurnToReview]:
     """Each turn in which a step was played, and then the position after the last one if that was finished."""
     starts, last = {h.state.turn: h for h in histories if not h.state.steps}, histories[-1]
-    items = [
-        TurnToReview(replace(starts[number], steps=()), starts.get(number + 1, last).state.position)
-        for number in range(1, last.last_turn + 1)
-    ]
+    items = []
+    for number in range(1, last.last_turn + 1):
+        steps, standing = _steps_of(last, number), starts.get(number + 1, last).state.position
+        placed = (clip.action.id for step in steps for clip in step.clips if isinstance(clip.action, Place))
+        own = tuple(name for name in dict.fromkeys(placed) if standing.pieces[name].upright)
+        is_move = all(isinstance(step.clips[0].action, Place) for step in steps if step.typed)
+        items.append(TurnToReview(replace(starts[number], steps=()), standing, own, is_move))
     if last.state.is_over or not last.state.steps:
         items.append(TurnToReview(replace(last, steps=()), None))
     return items
 
 
-def _loss(item: TurnToReview, best: Estimate, played: Estimate) -> float:
-    player = item.before.state.player
-    return best.worth(player) - played.worth(player)
+def _steps_of(history: History, turn: int) -> list[PlayedStep]:
+    return [step for step in history.steps if step.turn == turn]
 
 
-def _reviewed(
-    item: TurnToReview, found: Findings, best: RatedMove, played: Estimate, whole: History
-) -> TurnReview:
+def _reviewed(item: TurnToReview, found: Findings, verdict: Verdict, history: History) -> TurnReview:
     state = item.before.state
-    player, own = state.player, [step for step in whole.steps if step.turn == state.turn]
-    fell = tuple(dict.fromkeys(name for step in own for name in step.observed.fell or ()))
-    loss, error = _loss(item, best, played), math.hypot(best.error, played.error)
+    player, played = state.player, _steps_of(history, state.turn)
+    fell = tuple(dict.fromkeys(name for step in played for name in step.observed.fell or ()))
+    loss, error = verdict.loss, math.hypot(verdict.before.error, verdict.after.error)
     confidence = NormalDist().cdf(loss / error) if error else float(loss > 0)
-    beaten = loss < 0 and not fell and all(step.typed for step in own)  # by the move that was played
-    steps = freeze([step.typed for step in own] if beaten else best.steps)
-    margin, slack = tilt_of(found.failure) if found.measured else None, found.slack
+    steps = freeze(verdict.best.steps if verdict.best else [step.typed for step in played if step.typed])
+    whole, own = found.whole, found.own
     words, pieces = _tried(item.before, steps)
     return TurnReview(
         turn=state.turn,
         player=player,
-        margin=margin,
-        slack=slack.mm if slack else None,
-        weakest=next(iter(found.failure.weakest), None) if found.failure else None,
-        slack_piece=slack.piece if slack else None,
-        near_fall=(margin is not None and margin < NEAR_TILT) or bool(slack and slack.mm < NEAR_SLACK),
+        margin=whole.margin,
+        slack=whole.slack,
+        weakest=next(iter(whole.moving), None),
+        slack_piece=whole.slack_piece,
+        own_margin=own.margin,
+        own_slack=own.slack,
+        own_weakest=next(iter(own.moving), None),
+        own_slack_piece=own.slack_piece,
+        near_fall=(whole.margin is not None and whole.margin < NEAR_TILT)
+        or (whole.slack is not None and whole.slack < NEAR_SLACK),
         fell=fell,
-        fall_slack=fall_slack(whole, state.turn),
-        chances=_rounded(played.chances),
+        fall_slack=fall_slack(history, state.turn),
+        chances=_rounded(verdict.after.chances),
         mistake=loss >= MISTAKE and confidence >= LIKELY,
-        loss=round(max(0.0, loss), 3),
+        costly=False,
+        loss=round(loss, 3),
         error=round(error, 3),
         confidence=round(confidence, 3),
         best=steps,
-        best_chances=_rounded((played if beaten else best).chances),
+        best_chances=_rounded(verdict.before.chances),
         best_words=words,
         best_pieces=pieces,
     )
@@ -208,8 +254,18 @@ def _rounded(chances: Mapping[str, float]) -> FrozenMap[float]:
 
 def _turning_point(turns: Sequence[TurnReview], result: str | None) -> int | None:
     """The costliest mistake of a player who did not win. Of equal ones, it is the last."""
-    mistakes = ((round(one.loss, 1), one.turn) for one in turns if one.mistake and one.player != result)
+    mistakes = ((one.loss, one.turn) for one in turns if one.mistake and one.player != result)
     return max(mistakes, default=(0, None))[1]
+
+
+def _costliest(turns: Sequence[TurnReview]) -> tuple[int, ...]:
+    """Each player's costliest turns, with the greatest loss first. Of equal ones, the later comes first."""
+    ranked = sorted((one for one in turns if one.loss >= COSTLY), key=lambda one: (-one.loss, -one.turn))
+    return tuple(
+        one.turn
+        for n, one in enumerate(ranked)
+        if sum(other.player == one.player for other in ranked[:n]) < MOST_COSTLY
+    )
 
 
 def _warnings(game: ReplayResult) -> tuple[str, ...]:

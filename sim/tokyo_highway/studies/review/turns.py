@@ -10,11 +10,9 @@ from typing import Any, NamedTuple
 from ...bots.search import Analysis, Estimate, RatedMove, analyse
 from ...model.errors import IllegalMove, SimulationError
 from ...model.position import Position
-from ...model.results import FailureMode
 from ...play.game import Game
 from ...play.history import History
-from ...statics.slack import Slack, slack_of
-from ..stability.weakest import islands_of, weakest
+from .stability import Stability, own_stability, stability_of
 
 SECOND_LOOKS = 2  # of a turn's best moves, that are searched again before the one played is called a mistake
 
@@ -24,15 +22,16 @@ class TurnToReview(NamedTuple):
 
     before: History
     standing: Position | None
+    own: tuple[str, ...] = ()  # the pieces that it placed, and that stand
+    is_move: bool = False  # whether it only placed pieces, with no accident and no `stuck`
 
 
 class Findings(NamedTuple):
-    """What was found out about one turn. `measured` is false if the tilt gave no margin."""
+    """What was found out about one turn: the search from its start, and the stability after it."""
 
     analysis: Analysis
-    measured: bool = False
-    failure: FailureMode | None = None
-    slack: Slack | None = None
+    whole: Stability = Stability()
+    own: Stability = Stability()
 
 
 @dataclass(frozen=True)
@@ -47,11 +46,8 @@ class TurnReviewer:
         analysis = self._search(turn.before)
         if not turn.standing:
             return Findings(analysis)
-        try:
-            failure, _ = weakest(turn.standing, islands_of(turn.standing), None, "auto")
-        except SimulationError:
-            return Findings(analysis)
-        return Findings(analysis, True, failure, slack_of(turn.standing))
+        whole = stability_of(turn.standing)
+        return Findings(analysis, whole, own_stability(turn.standing, turn.own, whole))
 
     def second_look(self, turn: tuple[History, Sequence[RatedMove]]) -> RatedMove | None:
         """The best of a turn's best moves, when each is played and then searched as the recorded one was."""

@@ -123,7 +123,12 @@ class ReviewedReplay extends Replay {
     element(heading, "b", turn?.player ?? "", turn ? `${best ? "Before" : "After"} turn ${turn.turn}` : "At the start");
     if (turn && !best) element(heading, "span", "marks", ` ${turn.marks.join(", ")}`);
     showChances(top, figures?.chances ?? start);
-    for (const [name, words] of Object.entries(MEASURES)) element(element(readout, "div", name, `${words} `), "b", "", figures?.[name]?.text ?? "–");
+    for (const [name, words] of Object.entries(MEASURES)) {
+      const row = Object.assign(element(readout, "div", name, `${words} `), { title: "Of the turn's own pieces with what carries them, and of all that stands" });
+      const { own, all } = figures?.[name] ?? {};
+      element(row, "b", "", own?.text ?? "–");
+      if (all) element(row, "span", "all", ` (all ${all.text})`);
+    }
     Object.assign(byId("best"), { textContent: turn?.mistake ? "Better move" : "Best move", ariaPressed: Boolean(best), disabled: !this.turns.length });
   }
 }

@@ -1,7 +1,7 @@
 // The graph of a review, on the timeline's scale: the chances as stacked bands, and a strip each for the margin and the slack.
 
 const MEASURES = { margin: "Margin", slack: "Slack" };
-const MISTAKE_SIGNS = { mistake: "??", "likely mistake": "?" };
+const LOSS_SIGNS = { mistake: "??", "likely mistake": "?", costly: "?!" };
 const TRIANGLE = "M-5.5 -5H5.5L0 5z";
 const NAMED_BAND = 11; // pixels; a thinner band has no room for its player's sign
 
@@ -63,28 +63,28 @@ class ReviewGraph {
       if (share * height >= NAMED_BAND) shape(panel, "text", { x: 3, y: edge(n)[0][1] - (share * height) / 2 }, SIGNS[name] ?? name);
     });
     for (const turn of turns.filter(({ marks }) => marks.includes("fall"))) shape(this.addMark(panel, turn, "fall", 3), "path", { d: TRIANGLE });
-    for (const turn of turns.filter(({ mistake }) => mistake)) {
+    for (const turn of turns.filter(({ marks }) => marks[0] in LOSS_SIGNS)) {
       const mark = this.addMark(panel, turn, turn.marks[0], Math.max(height / 2, 19));
       shape(mark, "circle", { r: 9 });
-      shape(mark, "text", {}, MISTAKE_SIGNS[turn.marks[0]]);
+      shape(mark, "text", {}, LOSS_SIGNS[turn.marks[0]]);
     }
   }
 
-  // A bar for each turn. The scale is that of the square root, so that the small values, which matter most, have room.
+  // A bar for each turn's own pieces, and a line for all that stands.
+  // The scale is that of the square root, so that the small values, which matter most, have room.
   drawMeasure(panel, name) {
     const { turns, near } = this.review;
-    const most = Math.max(4 * near[name], ...turns.map((turn) => turn[name]?.value ?? 0));
+    const most = Math.max(4 * near[name], ...turns.map((turn) => (turn[name].own ?? turn[name].all)?.value ?? 0));
     const height = panel.clientHeight;
     const y = (value) => height * (1 - Math.sqrt(Math.max(0, value) / most));
-    const measured = turns.filter((turn) => turn[name]);
-    const isNear = (turn) => turn[name].value < near[name];
-    for (const turn of measured) {
-      const top = y(turn[name].value);
-      shape(panel, "rect", { class: isNear(turn) ? "bar near" : "bar", x: this.x(turn.begins), width: this.x(turn.ends - turn.begins), y: top, height: height - top });
+    const isNear = (measure) => measure && measure.value < near[name];
+    for (const { begins, ends, [name]: { own, all } } of turns) {
+      if (own) shape(panel, "rect", { class: isNear(own) ? "bar near" : "bar", x: this.x(begins), width: this.x(ends - begins), y: y(own.value), height: height - y(own.value) });
+      if (all) shape(panel, "path", { class: "all", d: `M${this.x(begins)} ${y(all.value)}H${this.x(ends)}` });
     }
     shape(panel, "path", { class: "limit", d: `M0 ${y(near[name])}H${this.box.clientWidth}` });
     shape(panel, "text", { class: "name", x: 3, y: "50%" }, MEASURES[name]);
-    for (const turn of measured.filter(isNear)) shape(this.addMark(panel, turn, "near fall"), "path", { d: TRIANGLE });
+    for (const turn of turns.filter((turn) => isNear(turn[name].all))) shape(this.addMark(panel, turn, "near fall"), "path", { d: TRIANGLE });
   }
 
   addMark(panel, { turn, player, begins, ends }, words, y = panel.clientHeight / 2) {
