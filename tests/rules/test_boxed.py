@@ -2,6 +2,7 @@
 
 import math
 import random
+import re
 from pathlib import Path
 
 import numpy as np
@@ -305,7 +306,8 @@ def test_a_box_for_four_is_exported(tmp_path):
     disc, stick = math.pi * 11**2 * 10, (104 * 10 + math.pi * 5**2) * 2
     car = 15 * 7 * 6 * (1 - 0.4 / 3)
     assert result.wood == pytest.approx((88 * disc + 36 * stick + 28 * car) * 700e-6, rel=1e-3)
-    assert (tmp_path / "laser.svg").read_text().count(" rx=") == 88 + 36
+    outlines = re.findall(r' d="([^"]*)"', (tmp_path / "laser.svg").read_text())
+    assert sum("A" in outline for outline in outlines) == 88 + 36  # only discs and roads have arcs
 
 
 def test_a_score_that_is_lost_on_a_steep_road_is_told():
