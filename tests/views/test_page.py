@@ -148,3 +148,16 @@ def test_imperfect_pieces_are_drawn_as_they_are(show):
     x, y, z = road
     middle = 3 * (1 / 3 - (x / 50) ** 2) + y * np.tan(math.radians(8) * x / 100)
     assert abs(z - middle) == pytest.approx(1.5, abs=1e-3) and 0 in x
+
+
+def test_a_score_lights_both_of_its_roads_and_no_other(show):
+    result = th.replay("boxed-two", until=8)
+    page = show(result.html())
+    gold = """() => replay.cast.present().filter(mesh => mesh.material.color.equals(new THREE.Color(GOLD)))
+        .map(mesh => mesh.userData.id)"""
+    lines = page.evaluate("playback.lines.flatMap((line, n) => line.kind === 'score' ? [n] : [])")
+    assert any(score.crossed for score in result.scores)
+    walk = f"lines => lines.map(line => (replay.goToLine(line), ({gold})()))"
+    before, *lit = page.evaluate(walk, [lines[0] - 2, *lines])
+    assert before == []
+    assert list(map(set, lit)) == [{score.road, score.crossed} - {None} for score in result.scores]

@@ -62,3 +62,18 @@ def test_everything_is_on_the_screen_and_nothing_is_covered(show, text, width, h
     page.keyboard.press("p")
     page.keyboard.press("n")
     assert page.evaluate("replay.line") == len(times) - 2
+
+
+def test_four_players_leave_room_for_the_commentary_and_no_control_covers_a_piece(show):
+    record = th.Record([{"to": [-120, 90], "discs": 2}], rules={"edition": "boxed", "players": 4})
+    page = show(th.review(record, positions=100, jobs=1).html(), 375, 553)
+    page.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
+    assert page.evaluate(BOXES, "#commentary")[0]["height"] >= 3 * 26  # three lines
+    (stage,), controls = page.evaluate(BOXES, "#stage"), page.evaluate(BOXES, "#stage nav, #best, .compass")
+    for pose in page.evaluate("replay.poses()").values():
+        x, y = stage["left"] + pose["screen"]["x"], stage["top"] + pose["screen"]["y"]
+        spot = {"left": x - 1, "right": x + 1, "top": y - 1, "bottom": y + 1}
+        assert inside(spot, stage) and all(apart(spot, box) for box in controls)
+    page.click("#cars")
+    (aside,), hands = page.evaluate(BOXES, "aside"), page.evaluate(BOXES, ".hand")
+    assert len(hands) == 4 and all(inside(hand, aside) for hand in hands[:3])

@@ -213,3 +213,83 @@ def test_a_hint_shows_a_winning_strike_and_plays_it(me):
     assert me.text("status").startswith("Red wins") and me.page.is_disabled("#ask-hint")
     assert me.page.is_hidden("#best") and not me.page.evaluate("app.scene.stage.bestMove.length")
     do(me, "new", mode="game", set={"box.cars": ""})
+
+
+def test_a_double_click_plays_one_step_and_none_behind_a_dialog(me):
+    me.press("New sandbox")
+    me.page.dblclick("#game-dialog .main", delay=150)
+    me.wait()
+    assert me.text("status") == "The board is empty."
+    do(me, "play", step={"pillar": "p", "size": "short", "at": [0, 0]})
+    for steps, button in enumerate(("#tilt button", "#shake button"), 2):
+        me.page.click(button)
+        me.wait()
+        me.page.mouse.down(click_count=2)
+        me.page.mouse.up(click_count=2)
+        me.wait()
+        assert me.server.state["at"] == steps
+
+
+def test_escape_takes_back_a_half_typed_setting(me):
+    for mode, panel, name in (("game", "Players", "unsteadiness"), ("sandbox", "Dimensions", "pillar.tall")):
+        do(me, "new", mode=mode)
+        me.press(panel)
+        field, version = me.page.locator(f"aside [name='{name}']"), me.server.state["version"]
+        before = field.input_value()
+        field.select_text()
+        me.page.keyboard.type("4.5")
+        me.page.keyboard.press("Escape")
+        me.wait()
+        assert (field.input_value(), me.server.state["version"]) == (before, version)
+        me.press(panel)
+
+
+def test_a_road_down_gets_the_next_roads_flaws(me):
+    do(me, "new", mode="sandbox", rules={"edition": "boxed"})
+    do(me, "play", step={"pillar": "d", "size": "grey", "at": [0, 0]})
+    me.press("Imperfect wood")
+    me.page.fill("[name=bow]", "1")
+    me.press("road down")
+    me.click((0, 0, 8), (100, 0, 0))
+    assert me.server.state["film"]["actors"][-1]["flaws"]["bow"] == 1
+    assert me.page.input_value("[name=bow]") == ""
+    me.press("Imperfect wood")
+    do(me, "new", mode="sandbox", rules={"edition": "pegboard"})
+
+
+def covered(me, points):
+    """Those of these points of the board that are drawn outside the view, or under a text or a button."""
+    return me.page.evaluate(
+        """(points) => points.filter((point) => {
+          const [x, y] = app.scene.onScreen(point);
+          const has = (one) => {
+            const { left, right, top, bottom } = one.getBoundingClientRect();
+            return left < x && x < right && top < y && y < bottom;
+          };
+          const stage = document.getElementById("stage");
+          return !has(stage) || [...stage.querySelectorAll("p, button, .compass")].some(has);
+        })""",
+        points,
+    )
+
+
+@pytest.mark.parametrize("size", [(1280, 800), (375, 553), (844, 340)])
+def test_the_camera_keeps_tiers_rings_and_ghosts_uncovered(me, size):
+    me.page.set_viewport_size({"width": size[0], "height": size[1]})
+    do(me, "new", mode="sandbox")
+    do(me, "play", step={"pillar": "mast", "size": 200, "on": "A4"})
+    do(me, "play", step={"pillar": "top", "size": "tall", "on": "mast"})
+    x, y, z = me.page.evaluate("app.scene.cast.poses().top.position")
+    corners = [[a, b, 0] for a in (-200, 200) for b in (-150, 150)]
+    assert covered(me, [*corners, *([x, y, height] for height in range(0, round(z) + 60, 10))]) == []
+
+    do(me, "new", mode="game", rules={"edition": "boxed", "players": 4})
+    me.press("No more buildings")
+    (end,) = me.server.state["ends"]
+    (x, y, _), radius = end["top"], end["rings"]["2"][1]
+    ring = [[x + radius * np.cos(a), y + radius * np.sin(a), 0] for a in np.linspace(0, 2 * np.pi, 25)]
+    me.tap(*ring[7])
+    ghosts = me.page.evaluate("app.scene.ghosts.map((mesh) => mesh.position.toArray())")
+    assert ghosts and covered(me, ring + ghosts) == []
+    assert is_in_reach(me, "#ask-hint, #place, #tools button, nav button")
+    do(me, "new", mode="sandbox", rules={"edition": "pegboard"})

@@ -9,6 +9,7 @@ from __future__ import annotations
 import bisect
 import itertools
 import math
+from collections.abc import Container
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -17,6 +18,7 @@ import numpy as np
 
 from ..model.actions import Place, Rearrange, Shake
 from ..model.editions import PLAYERS
+from ..model.game import Score
 from ..model.position import Piece
 from ..model.recording import Clip, Event, Frame, Recording
 from ..model.space import GRAVITY, ZERO, Pose, Vec, Z, cross, degrees_between, heading, scale, turn, unit
@@ -71,8 +73,8 @@ class TimedEvent(NamedTuple):
     animated: AnimatedPiece
 
 
-class Failure(NamedTuple):
-    """The pieces that moved first and together, and the span of playback time in which they are marked."""
+class Highlight(NamedTuple):
+    """Some pieces, and the span of playback time in which they are marked."""
 
     time: float
     until: float
@@ -119,17 +121,30 @@ class Playback:
             self._add_clip(clip)
 
     @cached_property
-    def failures(self) -> list[Failure]:
+    def failures(self) -> list[Highlight]:
         """What moved first in a scenario, or in each turn of a game, where the mark lasts for that turn."""
         moves = (m for m in self.marks if m.event.kind in ("slid", "fell") and m.event.reason != "knocked")
         found = []
         for number, group in itertools.groupby(moves, lambda mark: mark.event.turn):
             marks = list(group)
             names, time = first_movers([mark.event for mark in marks]), marks[0].time
-            later = (s.start for s in self.segments if s.start > time and s.clip.turn != number)
-            pieces = (a for a in self.pieces if a.piece.id in names and a.appears <= time <= a.disappears)
-            found.append(Failure(time, next(later, math.inf), tuple(pieces)))
+            found.append(self._highlight(names, time, number))
         return found
+
+    def roads_of(self, score: Score) -> Highlight:
+        """The road that scored and the one that it crosses, from when it is laid until the next turn."""
+        laid = [
+            release
+            for clip, _, release, _ in self.segments
+            if clip.turn == score.turn and isinstance(clip.action, Place) and clip.action.id == score.road
+        ]
+        return self._highlight((score.road, score.crossed), laid[-1] if laid else 0.0, score.turn)
+
+    def _highlight(self, names: Container[str | None], time: float, turn: int | None) -> Highlight:
+        """Mark these pieces from `time` until another turn begins."""
+        later = (s.start for s in self.segments if s.start > time and s.clip.turn != turn)
+        pieces = (a for a in self.pieces if a.piece.id in names and a.appears <= time <= a.disappears)
+        return Highlight(time, next(later, math.inf), tuple(pieces))
 
     @property
     def moved_first(self) -> tuple[AnimatedPiece, ...]:

@@ -21,11 +21,12 @@ from ..geometry.meshes import (
 )
 from ..model.box import Box, Shape
 from ..model.frozen import FrozenMap
+from ..model.game import Score
 from ..model.position import Piece
 from ..model.recording import Frame
 from ..model.units import report_unit
 from .piece_words import flaw_words, size_words
-from .playback import AnimatedPiece, Playback, colour_of
+from .playback import AnimatedPiece, Highlight, Playback, colour_of
 from .text import listed
 
 TOLERANCE = 0.03  # mm by which a drawn path may stray from the recorded one
@@ -43,9 +44,15 @@ def meshes_json(box: Box, shapes: Iterable[Shape]) -> dict[str, Any]:
     return {"board": _board_json(box), "meshes": meshes}
 
 
-def playback_json(playback: Playback) -> dict[str, Any]:
+def playback_json(playback: Playback, scores: Iterable[Score] = ()) -> dict[str, Any]:
     """Return the motion and the events of every piece, with fewer frames where the path is straight."""
     numbers = {id(animated): n for n, animated in enumerate(playback.pieces)}
+
+    def marked(highlight: Highlight) -> dict[str, Any]:
+        time, until, pieces = highlight
+        actors = [numbers[id(animated)] for animated in pieces]
+        return {"time": time, "until": until if until < math.inf else None, "actors": actors}
+
     tolerance = TOLERANCE
     while True:
         tracks = [
@@ -71,15 +78,11 @@ def playback_json(playback: Playback) -> dict[str, Any]:
             for time, event, animated in playback.marks
         ],
         "failures": [
-            {
-                "time": time,
-                "until": until if until < math.inf else None,
-                "actors": [numbers[id(animated)] for animated in pieces],
-                "text": f"{listed([animated.piece.id for animated in pieces])} moved first",
-            }
-            for time, until, pieces in playback.failures
-            if pieces
+            {**marked(failure), "text": f"{listed([one.piece.id for one in failure.pieces])} moved first"}
+            for failure in playback.failures
+            if failure.pieces
         ],
+        "scores": [marked(playback.roads_of(score)) for score in scores],
     }
 
 

@@ -20,7 +20,7 @@ from .stability import ground_under, margin_headline, safe_joint_tilt, slack_sen
 
 STATIC = Path(__file__).with_name("static")
 # The web app uses these scripts too.
-DRAWING = ("looks.js", "compass.js", "flags.js", "viewport.js", "animated_pieces.js")
+DRAWING = ("looks.js", "compass.js", "uncovered.js", "flags.js", "viewport.js", "animated_pieces.js")
 
 
 class Page(str):
@@ -105,7 +105,7 @@ def page_data(result: RecordedResult, review: ReviewData | None = None) -> dict[
         "title": captions.title(result),
         "outcome": captions.outcome(result),
         **meshes_json(playback.box, (piece.shape for piece in pieces)),
-        **playback_json(playback),
+        **playback_json(playback, result.scores if isinstance(result, ReplayData) else ()),
         "lines": [line._asdict() for line in lines],
     }
     for name, actor in {actor["id"]: actor for actor in data["actors"]}.items():  # the last with each id

@@ -18,7 +18,7 @@ from .commentary_lines import step_words
 from .file_update import revised
 from .game_session import GameSession
 from .sandbox import Sandbox
-from .saved_sessions import SavedSessions, as_text, digest, metadata_of
+from .saved_sessions import UNTOUCHED, SavedSessions, as_text, digest, metadata_of
 from .timeline import Opened, Snapshot, Timeline, open_document
 
 
@@ -33,6 +33,13 @@ def about_steps(timeline: Timeline) -> list[str]:
     undone = timeline.snapshots[-1].progress[0] - timeline.last.progress[0]
     said = [f"It includes the {_steps(later)} after the one that is shown."] if later else []
     return said + ([f"It leaves out the {_steps(undone)} that you undid."] if undone else [])
+
+
+def about_replaced_steps(timeline: Timeline) -> str:
+    """The notice for going on from the step that is shown, if that replaces later steps."""
+    later = timeline.last.progress[0] - timeline.now.progress[0]
+    them = "it" if later == 1 else "them"
+    return f"This replaces the {_steps(later)} that came later. Undo brings {them} back." if later else ""
 
 
 def _steps(count: int) -> str:
@@ -79,6 +86,7 @@ class Autosave:
         self.name = ""  # of that file, which a download gets too
         self.saved: Snapshot | None = None
         self.has_work = False  # whether the session has changed since it was opened
+        self.keeps_untouched = False  # whether the user has chosen another table than the command opens
 
     @property
     def openable(self) -> dict[str, Path]:
@@ -110,9 +118,11 @@ class Autosave:
 
     def last_session(self) -> tuple[Path | None, bool]:
         """The newest autosave from the same command and file, and whether there is any newer one."""
-        kept = list(self.saved_sessions.listed("table"))
-        own = next((path for path in kept if self._same_launch(metadata_of(path))), None)
-        return own, bool(kept) and own != kept[0]
+        tables = self.saved_sessions.listed("table")
+        times = {**self.saved_sessions.listed(UNTOUCHED), **tables}
+        newest_first = sorted(times, key=lambda path: -times[path])
+        own = next((path for path in newest_first if self._same_launch(metadata_of(path))), None)
+        return own, bool(tables) and own not in (newest_first[0], next(iter(tables)))
 
     def start_session(
         self, *, bound: bool, saved: Snapshot | None = None, original: bytes = b"", name: str = ""
@@ -146,19 +156,28 @@ class Autosave:
         )
         name = str(metadata.get("name", ""))
         self.start_session(bound=bound, saved=saved, original=self.original_of(kept), name=name)
-        self.has_work = True
+        self.has_work, self.keeps_untouched = not kept.name.startswith(UNTOUCHED), True
         if kept.name.startswith("table-"):
             with suppress(OSError):  # another server took it first
                 kept.replace(self.path)
 
     def keep(self, timeline: Timeline, seats: Mapping[str, Any]) -> None:
-        """Write the autosave, unless the session has not changed since it was opened."""
+        """Write the autosave.
+
+        A session that has not changed since it was opened is only kept for a restart. Those of one command
+        share a file, so that they push no work out of the list under Open.
+        """
+        if not self.has_work and not self.keeps_untouched:
+            return
+        untouched = self.saved_sessions.name_for(UNTOUCHED, self._launch_key().encode())
+        path = self.path if self.has_work else untouched
+        if self.original:
+            self.saved_sessions.put_original(self.original)
+        text = as_text(timeline.snapshots[-1], path)
+        self.saved_sessions.put_session(path, text, self._metadata(timeline, seats))
         if self.has_work:
-            if self.original:
-                self.saved_sessions.put_original(self.original)
-            self.saved_sessions.put_session(
-                self.path, as_text(timeline.snapshots[-1], self.path), self._metadata(timeline, seats)
-            )
+            with suppress(OSError):
+                untouched.unlink()
 
     def keep_branch(self, timeline: Timeline, seats: Mapping[str, Any]) -> None:
         """Write a separate autosave of steps that are about to be replaced."""
@@ -224,6 +243,7 @@ class Autosave:
         return {
             "at": timeline.now.progress,
             "end": timeline.last.progress,
+            "setting_up": isinstance(last, GameSession) and last.setting_up,
             "original": digest(self.original) if self.original else "",
             "seats": seats,
             "start": self._launch_key(),

@@ -25,7 +25,6 @@ from ..play.replay import replay
 from ..play.run import run
 from .autosave import about_steps, content_of
 from .dimensions import for_edition, with_changes
-from .game_session import GameSession
 from .ghosts import Ghost
 from .pointing import read_aim, step_for_aim
 from .session import Session
@@ -40,8 +39,7 @@ def step_of(snapshot: Snapshot, body: Mapping[str, Any]) -> tuple[Any, str | Non
     """
     if "aim" in body:
         aim = read_aim(body["aim"], snapshot.position)
-        game = snapshot.state if isinstance(snapshot, GameSession) else None
-        step, chooses = step_for_aim(aim, snapshot.position, game)
+        step, chooses = step_for_aim(aim, snapshot)
         flaws = _form(body, "flaws") if "flaws" in body else {}
         return step and {**step, **values.table(flaws, Where(("flaws",)), Flaws._fields)}, chooses
     if "typed" not in body:
@@ -119,8 +117,10 @@ def _new(session: Session, body: Mapping[str, Any]) -> None:
     rules = read_rules(given if in_game or given else {"edition": settings.edition}, Where(("rules",)))
     changes = _form(body, "set") if "set" in body else {}
     refuse_mesh(changes, Where())
-    pieces = with_changes(for_edition(settings, rules["edition"]), changes, blanks=PIECE_KEYS)
+    taken_over = for_edition(settings, rules["edition"])
+    pieces = with_changes(taken_over, changes, blanks=PIECE_KEYS)
     session.new(rules if in_game else None, body.get("seats"), pieces)
+    session.autosave.has_work |= pieces.pieces != taken_over.pieces
 
 
 def _open(session: Session, body: Mapping[str, Any]) -> None:
@@ -192,4 +192,5 @@ def run_command(session: Session, body: Mapping[str, Any]) -> None:
     keys, command = COMMANDS[name]
     with session.cancellable(ACTIVITIES.get(name, "Simulating")):
         command(session, values.table(body, Where(), ("version", "do", *keys)))
+    session.autosave.keeps_untouched |= name in ("new", "open")
     session.after_change()

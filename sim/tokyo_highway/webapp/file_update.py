@@ -79,7 +79,7 @@ def _revised_scenario(table: Keys, snapshot: Sandbox, path: Path) -> Revision:
     if not table.get("expect"):
         return revision
     states = table["expect"].get("pieces", {})
-    if unplaced := [name for name in states if values.name(name, Where()) not in snapshot.placed]:
+    if unplaced := [name for name in states if values.name(name, Where()) not in snapshot.used_ids]:
         revision.conflict = f"[expect] names {', '.join(unplaced)}, which no step places any more"
         for name in unplaced:
             pair = f"{toml_key(['expect', 'pieces', name])} = {toml_value(states.pop(name))}"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import random
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -65,6 +65,11 @@ class GameSession:
         return self.history.title
 
     @property
+    def used_ids(self) -> Collection[str]:
+        """The ids that a new piece must not take."""
+        return self.position.pieces.keys()
+
+    @property
     def heading(self) -> str:
         """The title without the sentences that `with_bot_in_title` adds for the saved record."""
         return re.sub(r"(\.? ?The \w+ bot played \w+)+\.$", "", self.title)
@@ -76,9 +81,12 @@ class GameSession:
 
     @property
     def progress(self) -> tuple[int, int]:
-        """The number of steps and the turn, which identify this snapshot after saving and opening."""
+        """The number of steps and the turn, which identify this snapshot after saving and opening.
+
+        The turn is 0 while buildings are being set.
+        """
         steps = sum(step.typed is not None for step in self.history.steps)
-        return len(buildings.placed(self.history)) + steps, self.state.turn
+        return len(buildings.placed(self.history)) + steps, 0 if self.setting_up else self.state.turn
 
     def document(self) -> Record:
         """The game as it is saved."""

@@ -67,7 +67,7 @@ def _state(session: Session) -> dict[str, Any]:
         "file": autosave.own.name if autosave.own and autosave.bound else None,
         "saved": autosave.saved is timeline.last,
         "props": _props(position.box),
-        "film": playback_json(Playback(timeline.recording(session.animate_from))),
+        "film": _film(session),
         "filmFrom": session.animate_from,
         "lines": commentary_lines(timeline),
         "at": timeline.at,
@@ -80,6 +80,14 @@ def _state(session: Session) -> dict[str, Any]:
         "supports": [piece.id for piece in position.pieces.values() if piece.upright],
         **(_game_state(session, now) if isinstance(now, GameSession) else _sandbox_state(session, now)),
     }
+
+
+def _film(session: Session) -> dict[str, Any]:
+    """The animation of the last change, with the scores of the turns that it shows."""
+    now, recording = session.timeline.now, session.timeline.recording(session.animate_from)
+    turns = {clip.turn for clip in recording.clips}
+    scores = [one for one in now.state.scores if one.turn in turns] if isinstance(now, GameSession) else []
+    return playback_json(Playback(recording), scores)
 
 
 def dialog_choices(session: Session) -> dict[str, Any]:
@@ -122,9 +130,14 @@ def dialog_choices(session: Session) -> dict[str, Any]:
 
 @lru_cache(maxsize=4)
 def _props(box: Box) -> dict[str, Any]:
-    """The board and the meshes of a piece set, with a key that tells the page when they change."""
+    """The board and the meshes of a piece set, with a key that tells the page when they change.
+
+    The view keeps `headroom` free above each piece, for the ghost of the next.
+    """
+    stacked = [shape for shape in box.named_shapes().values() if shape.kind in ("pillar", "car")]
     return {
         "key": str(hash(box)),
+        "headroom": max(shape.size[2] for shape in stacked),
         **meshes_json(box, [*box.named_shapes().values(), Shape("block", BLOCK)]),
     }
 
@@ -147,7 +160,7 @@ def _sandbox_state(session: Session, now: Sandbox) -> dict[str, Any]:
         "mode": "sandbox",
         "status": status.strip(),
         "tilted": tilt > 0.01,
-        "tools": sandbox_tools(now.position),
+        "tools": sandbox_tools(now),
         "dimensions": dimension_fields(now.settings, now.position.box),
     }
 

@@ -17,6 +17,8 @@ from ..model.game import GameState
 from ..model.position import Piece, Position
 from ..model.space import Vec, add, dot, scale, sub, unit
 from . import boxed_turns
+from .game_session import GameSession
+from .timeline import Snapshot
 
 TURN_TOOLS = ("build", "junction", "exit")  # each plays a turn of the boxed edition in one step
 TOOLS = (
@@ -92,8 +94,9 @@ def read_aim(typed: Any, position: Position) -> Aim:
     )
 
 
-def step_for_aim(aim: Aim, position: Position, game: GameState | None) -> tuple[Step | None, str | None]:
+def step_for_aim(aim: Aim, now: Snapshot) -> tuple[Step | None, str | None]:
     """The step to preview, if any, and the piece that a click would choose instead of playing the step."""
+    position, game = now.position, now.state if isinstance(now, GameSession) else None
     over, in_game = aim.over, game is not None
     if over and aim.tool in ("road", "down"):
         over = _top_of_stack(position, over)
@@ -102,7 +105,7 @@ def step_for_aim(aim: Aim, position: Position, game: GameState | None) -> tuple[
             raise Where(("aim", "tool")).error(f"only a game of the boxed edition has the tool {aim.tool!r}.")
         return _building(aim) if aim.tool == "building" else _boxed_turn(aim, game), None
     if aim.tool == "down":
-        return (_road_down(aim, position), None) if aim.chosen else (None, over.id if over else None)
+        return (_road_down(aim, now), None) if aim.chosen else (None, over.id if over else None)
     if aim.tool in ("remove", "knocked", "touched"):
         return {aim.tool: [over.id] if aim.tool == "knocked" else over.id} if over else None, None
     if (
@@ -115,7 +118,7 @@ def step_for_aim(aim: Aim, position: Position, game: GameState | None) -> tuple[
         return {"push": over.id, "speed": [0, 0, 0]}, None  # its ghost says why it cannot be flicked
     if aim.tool == "push":
         return (_flick(aim, aim.chosen[0]), None) if aim.chosen else (None, over.id if over else None)
-    head = new_piece(aim.tool, aim.which, position, in_game)
+    head = new_piece(aim.tool, aim.which, now)
     turned = {"rotate": aim.rotate} if aim.rotate and aim.tool != "pillar" else {}
     if aim.tool == "road" and len(aim.chosen) == 2:
         return {**head, **_road_slide(aim), **turned}, None
@@ -130,12 +133,12 @@ def step_for_aim(aim: Aim, position: Position, game: GameState | None) -> tuple[
     return spot and {**head, **spot, **turned}, None
 
 
-def new_piece(kind: str, which: str, position: Position, in_game: bool) -> Step:
-    """The start of a step: an id that no piece has had, and the size."""
-    if kind == "car" and in_game:
+def new_piece(kind: str, which: str, now: Snapshot) -> Step:
+    """The start of a step: an id that no step has used, and the size."""
+    if kind == "car" and isinstance(now, GameSession):
         return {"car": which}
     prefix = f"{which}-" if kind == "car" else "d" if which in DISCS else kind[0]
-    name = next(f"{prefix}{n}" for n in itertools.count(1) if f"{prefix}{n}" not in position.pieces)
+    name = next(f"{prefix}{n}" for n in itertools.count(1) if f"{prefix}{n}" not in now.used_ids)
     return {kind: name} if kind == "car" else {kind: name, "size": list(BLOCK) if kind == "block" else which}
 
 
@@ -153,14 +156,14 @@ def _boxed_turn(aim: Aim, state: GameState) -> Step | None:
     return spot and boxed_turns.step_toward(state, end, aim.tool, round(discs), spot, aim.fine)
 
 
-def _road_down(aim: Aim, position: Position) -> Step | None:
+def _road_down(aim: Aim, now: Snapshot) -> Step | None:
     """A road from the chosen support down to the table, toward the pointer."""
     support, spot = aim.chosen[0], _on_table(aim.ray)
     if not spot:
         return None
     x, y, _ = sub(spot, support.pose.position)
     down = _rounded(math.degrees(math.atan2(y, x)) % 360, aim)
-    return {**new_piece("road", aim.which, position, False), "on": support.id, "down": down}
+    return {**new_piece("road", aim.which, now), "on": support.id, "down": down}
 
 
 def _rounded(mm: float, aim: Aim, snap: float = 0.0) -> float:

@@ -67,8 +67,8 @@ class Sandbox:
         return deciding_close_calls(self._recording)
 
     @property
-    def placed(self) -> set[str]:
-        """The id of every piece that one of the steps places."""
+    def used_ids(self) -> set[str]:
+        """The id of every piece that one of the steps places, even if that step was skipped."""
         return self._reader.names.ever
 
     @property

@@ -16,6 +16,7 @@ from .timeline import Snapshot
 
 HEADING = "# table: "
 ORIGINALS = "originals"  # the folder of the files that autosaved sessions were opened from
+UNTOUCHED = "untouched"  # the sort of a table that was started or opened, and not changed
 MOST_KEPT = 50  # of each sort: sessions, replaced branches, and files as they were before Save
 
 
@@ -87,10 +88,10 @@ class SavedSessions:
         return dict(sorted(times.items(), key=lambda item: -item[1]))
 
     def distinct(self, but: Path) -> dict[Path, float]:
-        """The `listed` files other than `but`, with only the newest of those that are alike."""
+        """The `listed` files other than `but` and untouched tables, with only the newest of any alike."""
         found: dict[bytes, tuple[Path, float]] = {}
         for path, written in self.listed().items():
-            if path != but:
+            if path != but and not path.name.startswith(UNTOUCHED):
                 with suppress(OSError):
                     content = path.read_bytes()
                     table = content.partition(b"\n")[2] if content.startswith(HEADING.encode()) else content

@@ -5,7 +5,7 @@ from __future__ import annotations
 import random
 import threading
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future
 from contextlib import contextmanager
 from pathlib import Path
@@ -23,7 +23,7 @@ from ..play.game import Game
 from ..play.history import History
 from ..statics.slack import Slack, slack_of
 from ..views.text import listed
-from .autosave import Autosave
+from .autosave import Autosave, about_replaced_steps
 from .cancelling import Job, Task
 from .dimensions import with_changes
 from .game_session import GameSession, bot_turn, has_ended_turn
@@ -111,14 +111,13 @@ class Session:
         metadata, found = metadata_of(kept), self.autosave.open(kept)
         if not found.whole:
             return self.start(found, original=self.autosave.original_of(kept))
-        progresses = [list(snapshot.progress) for snapshot in found.timeline.snapshots]
-        timeline = (
-            found.timeline.showing(progresses.index(metadata["at"]))
-            if metadata.get("at") in progresses
-            else found.timeline
-        )
-        if metadata.get("end") in progresses:
-            timeline = timeline.undone_after(progresses.index(metadata["end"]))
+        timeline, last = found.timeline, found.timeline.last
+        if isinstance(last, GameSession) and last.setting_up and metadata.get("setting_up") is False:
+            timeline = timeline.continued_with([last.after_turn()])  # a record cannot say "No more buildings"
+        if (at := timeline.index_of(metadata.get("at"))) is not None:
+            timeline = timeline.showing(at)
+        if (end := timeline.index_of(metadata.get("end"))) is not None:
+            timeline = timeline.undone_after(end)
         seats = Seats.read(metadata.get("seats", {}), players_of(timeline.now))
         self.autosave.continue_session(kept, timeline.last)
         return self._show_opened(Opened(timeline), seats)
@@ -139,17 +138,17 @@ class Session:
         """Play a step after the one that is shown, in place of any later steps."""
         now = self.timeline.now
         if isinstance(now, Sandbox):
-            return self._change_to(self.timeline.continued_with([now.after_step(step)]), self.timeline.at)
+            return self._continue_with([now.after_step(step)])
         try:
             after = self._persons_game().after_step(step, self.seats.unsteadiness, self.rng)
         except IllegalMove as foul:
             if self.seats.unsteadiness and not now.setting_up and not now.game.check(step):
                 raise IllegalMove(foul.rule, f"your hand slipped, so try again: {foul.message}") from None
             raise
-        return self._change_to(self.timeline.continued_with([after]), self.timeline.at)
+        return self._continue_with([after])
 
     def end_turn(self) -> None:
-        self._change_to(self.timeline.continued_with([self._persons_game().after_turn()]), self.timeline.at)
+        self._continue_with([self._persons_game().after_turn()])
 
     def set_hint(self, on: Any) -> None:
         """Start the search for a hint, or drop the hint. This is no change, and needs no `after_change`."""
@@ -171,7 +170,7 @@ class Session:
             snapshots = played_hint(self._persons_game(), found.steps, self.seats.unsteadiness, self.rng)
         except IllegalMove as foul:  # the move was legal with a steady hand
             raise IllegalMove(foul.rule, f"your hand slipped, so try again: {foul.message}") from None
-        self._change_to(self.timeline.continued_with(snapshots), self.timeline.at)
+        self._continue_with(snapshots)
 
     def overrule(self) -> None:
         """Play the last step again with nothing falling, because nothing fell in the real game."""
@@ -209,7 +208,7 @@ class Session:
         """Let the bot play on from an earlier step, or try again."""
         if not self.bot:
             raise InputError("it is not a bot's turn.")
-        self._change_to(self.timeline.continued_with([]), self.timeline.at)
+        self._continue_with([])
 
     def undo(self) -> None:
         """Take back the last change, or if there is none, the last step that a person played."""
@@ -354,6 +353,12 @@ class Session:
         if self.bot:
             raise IllegalMove("out-of-turn", f"it is the turn of {now.player}, which the bot plays.")
         return now
+
+    def _continue_with(self, snapshots: Iterable[Snapshot]) -> None:
+        """Go on from the snapshot that is shown, and say so if that replaces later steps."""
+        old = self.timeline
+        self._change_to(old.continued_with(snapshots), old.at)
+        self.notice = about_replaced_steps(old)
 
     def _change_to(self, timeline: Timeline, animate_from: int) -> None:
         """Switch to a changed timeline in a way that Undo can take back."""

@@ -59,6 +59,10 @@ class Timeline:
         """Show another snapshot. If it had been undone, it counts again."""
         return replace(self, at=at, undone=min(self.undone, len(self.snapshots) - 1 - at))
 
+    def index_of(self, progress: object) -> int | None:
+        """The index of the first snapshot whose `progress` is this list, if there is one."""
+        return next((n for n, one in enumerate(self.snapshots) if list(one.progress) == progress), None)
+
     def undone_after(self, end: int) -> Timeline:
         """Mark the snapshots after index `end` as undone, and keep them for Redo."""
         return Timeline(self.snapshots, min(self.at, end), len(self.snapshots) - 1 - end)
@@ -77,7 +81,13 @@ class Timeline:
         return last.progress[0] - shared[-1].progress[0]
 
     def recording(self, first: int) -> Recording:
-        """The motion from the snapshot at index `first` to the one that is shown."""
+        """The motion from the snapshot at index `first` to the one that is shown.
+
+        Setting a building has no motion, so the recording begins with all that have been set by then.
+        """
+        for n, snapshot in enumerate(self.snapshots[first : self.at + 1], first):
+            if isinstance(snapshot, GameSession) and not snapshot.history.steps:
+                first = n
         clips = tuple(clip for snapshot in self.snapshots[first + 1 : self.at + 1] for clip in snapshot.clips)
         return Recording(self.snapshots[first].position, clips, self.now.position)
 
@@ -114,9 +124,10 @@ def open_document(document: Loaded, settings: PieceSettings | None = None) -> Op
     assert isinstance(document, Record)
     result = replay(document, pieces=piece_set_of(settings), follow=True)
     opening, *later = result.histories()
-    start = GameSession(opening) if later else GameSession.at_opening(opening)
-    set_up = (*map(GameSession.at_opening, buildings.openings_before(opening)), start)
-    timeline = Timeline(set_up, len(set_up) - 1).continued_with(start.continued(later))
+    set_up = [GameSession.at_opening(one) for one in (*buildings.openings_before(opening), opening)]
+    if later and set_up[-1].setting_up:  # the game began with buildings to spare
+        set_up.append(set_up[-1].after_turn())
+    timeline = Timeline(tuple(set_up), len(set_up) - 1).continued_with(set_up[-1].continued(later))
     if illegal := result.illegal:
         stopped = f"Turn {illegal.turn} is illegal ({illegal.rule}): {illegal.message}"
         return Opened(timeline, f"{stopped} The game is shown up to there.", whole=False)

@@ -8,13 +8,14 @@ from typing import Any
 from ..model.box import BOXED, noun_for
 from ..model.editions import PLAYERS
 from ..model.game import GameState
-from ..model.position import Position
 from ..rules.boxed.highways import Pillar, open_ends, pillar_name
 from ..rules.boxed.scoring import cars_due, cars_in_hand
 from . import boxed_turns, buildings
 from .game_session import GameSession
 from .ghosts import Ghost
 from .pointing import new_piece
+from .sandbox import Sandbox
+from .timeline import Snapshot
 
 Tool = dict[str, Any]
 
@@ -24,20 +25,20 @@ def _tool(tool: str, which: str, label: str, head: dict[str, Any] | None = None,
     return {"tool": tool, "which": which, "label": label, "head": head, "usable": True, **more}
 
 
-def _piece_tool(position: Position, kind: str, which: str, in_game: bool, **more: Any) -> Tool:
-    only_size = len(position.box.sizes.get(kind, ())) == 1
+def _piece_tool(now: Snapshot, kind: str, which: str, **more: Any) -> Tool:
+    only_size = len(now.position.box.sizes.get(kind, ())) == 1
     label = more.pop("label", kind if only_size else f"{which} {noun_for(kind, which)}".strip())
-    return _tool(kind, which, label, new_piece(kind, which, position, in_game), **more)
+    return _tool(kind, which, label, new_piece(kind, which, now), **more)
 
 
-def sandbox_tools(position: Position) -> list[Tool]:
-    box = position.box
-    tools = [_piece_tool(position, kind, size, False) for kind, sizes in box.sizes.items() for size in sizes]
+def sandbox_tools(now: Sandbox) -> list[Tool]:
+    box = now.position.box
+    tools = [_piece_tool(now, kind, size) for kind, sizes in box.sizes.items() for size in sizes]
     if box.edition == BOXED:
-        tools.append(_tool("down", "long", "road down", new_piece("road", "long", position, False)))
+        tools.append(_tool("down", "long", "road down", new_piece("road", "long", now)))
     colours = PLAYERS if box.edition == BOXED else PLAYERS[:2]
-    tools += [_piece_tool(position, "car", colour, False) for colour in colours]
-    block = _piece_tool(position, "block", "", False)
+    tools += [_piece_tool(now, "car", colour) for colour in colours]
+    block = _piece_tool(now, "block", "")
     return [*tools, block, _tool("remove", "", "remove"), _tool("push", "", "flick")]
 
 
@@ -50,7 +51,7 @@ def game_tools(now: GameSession, playing: bool) -> list[Tool]:
     if boxed and (state.road or not state.pillars):
         tools = [tool for end in open_ends(state, state.player) for tool in _turn_tools(state, end)]
         if state.road or state.is_over:
-            tools = [_earned_car(state)] if cars_due(state) else []
+            tools = [_earned_car(now)] if cars_due(state) else []
     else:
         tools = list(_piece_tools(now))
     accidents = {
@@ -69,11 +70,11 @@ def _piece_tools(now: GameSession) -> Iterator[Tool]:
         for size in sizes:
             left = state.in_hand(state.player, kind, size)
             usable = bool(left) and ruleset.may_place(state, kind)
-            yield _piece_tool(position, kind, size, True, count=left, usable=usable)
+            yield _piece_tool(now, kind, size, count=left, usable=usable)
     for car in () if state.setup.edition == BOXED else state.setup.cars_of(position, state.player):
         usable = ruleset.may_place(state, "car") and car.state != "eliminated"
         place = {"in-hand": "in hand", "eliminated": "out"}.get(car.state, "on a road")
-        yield _piece_tool(position, "car", car.id, True, label=f"{car.id}, {place}", usable=usable)
+        yield _piece_tool(now, "car", car.id, label=f"{car.id}, {place}", usable=usable)
 
 
 def _turn_tools(state: GameState, end: Pillar) -> Iterator[Tool]:
@@ -91,9 +92,10 @@ def _turn_tools(state: GameState, end: Pillar) -> Iterator[Tool]:
         yield _tool(tool, str(discs), label, head, spot=spot, after=pillar_name(end), usable=usable, **more)
 
 
-def _earned_car(state: GameState) -> Tool:
+def _earned_car(now: GameSession) -> Tool:
+    state = now.state
     due, car = len(cars_due(state)), cars_in_hand(state, state.player)[0]
-    return _piece_tool(state.position, "car", car, True, label="place a car", count=due)
+    return _piece_tool(now, "car", car, label="place a car", count=due)
 
 
 def suggested_tool(now: GameSession, tools: list[Tool]) -> int | None:
@@ -101,7 +103,7 @@ def suggested_tool(now: GameSession, tools: list[Tool]) -> int | None:
 
     def refused(suggestion: tuple[str, str, Sequence[str]]) -> bool:
         kind, which, on = suggestion
-        return bool(on and Ghost(now, {**new_piece(kind, which, now.position, True), "on": on}).broken)
+        return bool(on and Ghost(now, {**new_piece(kind, which, now), "on": on}).broken)
 
     if now.state.setup.edition == BOXED and now.state.road:
         return None  # End turn places the cars

@@ -23,6 +23,15 @@ function setPose(object, frames, time) {
   object.quaternion.fromArray(mixed, 4).normalize();
 }
 
+const poseIn = (row) => ({ position: new THREE.Vector3().fromArray(row, 1), quaternion: new THREE.Quaternion().fromArray(row, 4) });
+
+function cornersOf({ size }, { position, quaternion }) {
+  return Array.from({ length: 8 }, (_, corner) => {
+    const offset = size.map((side, axis) => (corner & (1 << axis) ? side : -side) / 2);
+    return new THREE.Vector3(...offset).applyQuaternion(quaternion).add(position);
+  });
+}
+
 function describePiece(piece, time) {
   const state = lastAt(piece.states, time, (change) => change[0])?.[1] ?? "standing";
   return [piece.id, ...piece.words, `${piece.owner ? `${piece.owner}'s, ` : ""}${state}`].join("\n");
@@ -43,11 +52,13 @@ class Cast {
     this.failureFlags = playback.failures.map(({ actors, text }) => stage.addFlag(this.meshes[actors[0]], `▼ ${text}`, "failure"));
   }
 
-  // `lit` maps ids to colours that they glow in.
-  seek(time, lit = new Map()) {
+  // `lit` maps ids to colours that they glow in. The roads of each of `scores` are gold while it lasts.
+  seek(time, { lit = new Map(), scores = this.playback.scores } = {}) {
     const { playback } = this;
+    const lasts = (one) => time >= one.time && (one.until === null || time < one.until);
+    const scoring = scores.filter(lasts).flatMap(({ actors }) => actors);
     setPose(this.stage.table, playback.table, time);
-    const failure = playback.failures.find((one) => time >= one.time && (one.until === null || time < one.until));
+    const failure = playback.failures.find(lasts);
     playback.actors.forEach((piece, n) => {
       const mesh = this.meshes[n];
       const out = this.losses.some((loss) => loss.actor === n && loss.time <= time); // an eliminated car stays visible, but translucent
@@ -58,8 +69,8 @@ class Cast {
       mesh.visible = there || out;
       mesh.castShadow = there;
       mesh.material.opacity = out ? 0.4 : 1;
-      mesh.material.color.set(first ? WOOD.pillar : this.paints[n]); // on blue or grey, the glow would not be orange
-      mesh.material.emissive.set(lit.get(piece.id) ?? (out || struck ? "#6d1487" : first ? "#b03c00" : "#000000"));
+      mesh.material.color.set(first ? WOOD.pillar : scoring.includes(n) ? GOLD : this.paints[n]); // on blue or grey, the glow would not be orange
+      mesh.material.emissive.set(lit.get(piece.id) ?? (out || struck ? "#6d1487" : first ? "#b03c00" : scoring.includes(n) ? "#6b5200" : "#000000"));
     });
     this.losses.forEach((loss, n) => (this.flags[n].hidden = time < loss.time));
     playback.failures.forEach((one, n) => (this.failureFlags[n].hidden = one !== failure || !this.meshes[one.actors[0]].visible));
@@ -77,8 +88,14 @@ class Cast {
   }
 }
 
-// A table with a row for each player. `out` lists those who take no more turns.
+// A table with a row for each player, and for a small screen a line with their cars alone. `out` lists those who take no more turns.
 function showHands(hands, toMove, out = []) {
+  byId("cars").hidden = false;
+  byId("cars").replaceChildren();
+  element(byId("cars"), "small", "", "Cars in hand");
+  for (const [player, { cars }] of Object.entries(hands)) {
+    element(byId("cars"), "b", `${player}${out.includes(player) ? " out" : ""}`, `${SIGNS[player]} ${cars}`).title = player;
+  }
   byId("hands").hidden = false;
   byId("hands").replaceChildren();
   const table = element(byId("hands"), "table", "");

@@ -14,10 +14,7 @@ function overlap(a, b) {
 // `others` are the pixels of the pieces, which labels avoid where they can.
 function placeFlags(view, flags, others) {
   const frame = view.getBoundingClientRect();
-  const taken = [...view.querySelectorAll("nav, p, button, .compass")]
-    .map((control) => control.getBoundingClientRect())
-    .filter(({ width }) => width)
-    .map(({ x, y, width, height }) => ({ x: x - frame.x, y: y - frame.y, width, height }));
+  const taken = boxesIn(view, CONTROLS);
   const inSight = ({ x, y, behind }) => !behind && x >= 0 && x <= frame.width && y >= 0 && y <= frame.height;
   const pieces = others.filter(inSight).map(({ x, y }) => ({ x: x - 8, y: y - 8, width: 16, height: 16 }));
   for (const flag of flags) {

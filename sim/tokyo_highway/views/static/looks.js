@@ -6,6 +6,7 @@ const ROAD_STAIN = { red: "#eda493", blue: "#9dbbe8", green: "#9fd0a2", white: "
 const WOOD = { pillar: "#d9b27c", road: "#e9cfa0", block: "#c4935a" };
 const BOXED_PAINT = { grey: "#92979e", yellow: "#f2c318", building: "#5f6b7a" }; // by the name of the size
 const BEST_GLOW = "#00bcd4"; // the ghost of a best move, in a colour that no player has
+const GOLD = "#ffc400"; // both roads of a score
 const DARK_MARK = "#3a3f46"; // white's marks
 const SIGNS = { red: "●", blue: "≡", green: "▲", white: "◇" }; // each player's mark, as a letter
 const GRID = 50; // between the lines on a bare table

@@ -3,16 +3,8 @@
 const playback = JSON.parse(byId("playback").textContent);
 const STRAY = 300; // mm from where the pieces were put, beyond which the view follows only those that have a label
 
-function cornersOf({ size }, { position, quaternion }) {
-  return Array.from({ length: 8 }, (_, corner) => {
-    const offset = size.map((side, axis) => (corner & (1 << axis) ? side : -side) / 2);
-    return new THREE.Vector3(...offset).applyQuaternion(quaternion).add(position);
-  });
-}
-
 // The corners of the pieces where they are put, and of a patch of ground under them.
 function builtPoints() {
-  const poseIn = (row) => ({ position: new THREE.Vector3().fromArray(row, 1), quaternion: new THREE.Quaternion().fromArray(row, 4) });
   const points = playback.actors.flatMap((piece) => piece.frames.slice(0, piece.enters ? 2 : 1).flatMap((row) => cornersOf(piece, poseIn(row))));
   const middle = new THREE.Box3().setFromPoints(points).getCenter(new THREE.Vector3());
   for (const x of [-70, 70]) for (const y of [-50, 50]) points.push(new THREE.Vector3(middle.x + x, middle.y + y, 0));
@@ -54,15 +46,21 @@ class Replay {
   // Several lines can share a time. The last of them is the current one, unless `line` says which.
   seek(time, line) {
     this.time = time = Math.min(Math.max(time, 0), playback.duration);
-    this.cast.seek(this.drawnTime());
+    this.highlight(line ?? playback.lines.findLastIndex((one) => one.time <= time));
+    this.cast.seek(this.drawnTime(), { scores: this.scoresAt(line) });
     const built = this.joints.length > 0 && time >= playback.duration;
     for (const joint of this.joints) joint.visible = built;
     if (this.weakFlag) this.weakFlag.hidden = !built;
     this.stage.follow(this.followed().flatMap((mesh) => cornersOf(mesh.userData, mesh)));
-    this.highlight(line ?? playback.lines.findLastIndex((one) => one.time <= time));
     this.showControls();
     this.showHands();
     this.showTip();
+  }
+
+  // A score's own line lights its two roads alone, of all those that the turn's road crosses.
+  scoresAt(line) {
+    const isScore = (one) => one?.kind === "score";
+    return isScore(playback.lines[line]) ? [playback.scores[playback.lines.slice(0, line).filter(isScore).length]] : playback.scores;
   }
 
   // The time whose pieces are drawn.
@@ -186,6 +184,7 @@ class Replay {
     canvas.addEventListener("pointermove", (event) => point(event.buttons ? null : event));
     canvas.addEventListener("pointerdown", point); // a finger cannot hover
     canvas.addEventListener("pointerleave", (event) => event.pointerType === "mouse" && point(null));
+    byId("cars").onclick = ({ currentTarget }) => (currentTarget.ariaExpanded = currentTarget.ariaExpanded !== "true");
     byId("play").onclick = () => this.play();
     byId("previous").onclick = () => this.goToLine(this.line - 1);
     byId("next").onclick = () => this.goToLine(this.line + 1);

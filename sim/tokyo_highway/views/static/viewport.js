@@ -2,7 +2,7 @@
 
 const VIEWS = { angle: [0.5, -1, 0.62], top: [0, -0.001, 1], side: [0, -1, 0], end: [1, 0, 0] };
 const GRAZING = 0.04; // radians above the table's plane, below which the camera does not go
-const VIEW_MARGIN = 1.14; // a named view is this much wider than its subject
+const VIEW_MARGIN = 1.1; // the uncovered part of a named view is this much wider than its subject
 
 // Frees what a mesh holds on the graphics card. Pieces share their geometry, which stays. Materials are left to the
 // collector: freeing the last of a kind would make the renderer compile its program again.
@@ -31,10 +31,10 @@ class Stage {
     this.sun.shadow.mapSize.set(2048, 2048);
     this.scene.add(this.table, sky, this.sun, this.sun.target);
 
-    this.camera = new THREE.PerspectiveCamera(28, 1, 10, 20000);
+    this.camera = new THREE.PerspectiveCamera(28, 1, 10, 30000);
     this.camera.up.set(0, 0, 1);
     this.controls = new THREE.OrbitControls(this.camera, this.renderer.domElement);
-    Object.assign(this.controls, { maxPolarAngle: Math.PI / 2, minDistance: 30, maxDistance: 8000, zoomToCursor: true });
+    Object.assign(this.controls, { maxPolarAngle: Math.PI / 2, minDistance: 30, maxDistance: 16000, zoomToCursor: true });
     this.controls.addEventListener("start", () => (this.steered = true));
     this.controls.addEventListener("end", () => (this.steered = false));
     this.controls.addEventListener("change", () => {
@@ -45,6 +45,7 @@ class Stage {
     this.flags = [];
     this.subject = [];
     this.followed = [];
+    this.fits = 0; // how often a named view has been fitted
     this.views = VIEWS;
     this.compass = new Compass(element);
     this.viewKeys = Object.fromEntries(Object.keys(VIEWS).map((name, n) => [n + 1, () => this.view(name)]));
@@ -108,14 +109,20 @@ class Stage {
     return this.bestMove;
   }
 
-  // `points` must be visible from every preset camera position.
-  frame(points) {
+  // `points` must be visible in every named view, and have shadows. The camera does not move.
+  setSubject(points) {
     this.subject = points;
     const { center, radius } = new THREE.Box3().setFromPoints(points).getBoundingSphere(new THREE.Sphere());
     const reach = radius + 150;
     this.sun.target.position.copy(center);
     this.sun.position.set(-0.45, -0.6, 1).setLength(2 * reach).add(center);
     Object.assign(this.sun.shadow.camera, { left: -reach, right: reach, top: reach, bottom: -reach, near: reach / 2, far: 4 * reach });
+    this.sun.shadow.camera.updateProjectionMatrix();
+  }
+
+  // Shows a new subject in the 3D view.
+  frame(points) {
+    this.setSubject(points);
     this.viewName = "angle";
     this.resize();
   }
@@ -133,8 +140,27 @@ class Stage {
     return Math.min(Math.max(0, rise) + GRAZING, 1.5);
   }
 
+  get whole() {
+    return { x: 0, y: 0, width: this.element.clientWidth, height: this.element.clientHeight };
+  }
+
+  // What lies over the view. An element with `data-reserved` keeps its room for texts that come and go.
+  covers() {
+    return boxesIn(this.element, `${CONTROLS}, [data-reserved]`);
+  }
+
+  // Whether all these points of the board's axes are drawn inside the view, with nothing over them.
+  shows(points) {
+    const [whole, covers] = [this.whole, this.covers()];
+    this.camera.updateMatrixWorld();
+    const pixels = points.map((point) => this.pixelOf(point.clone().applyQuaternion(this.table.quaternion)));
+    return pixels.every((pixel) => !pixel.behind && isInBox(pixel, whole) && !covers.some((box) => isInBox(pixel, box)));
+  }
+
+  // Moves the camera to a named view, in which the subject fills the part that is uncovered.
   view(name) {
     const { camera, controls } = this;
+    if (!this.element.clientHeight) return;
     this.tiltInView = this.table.quaternion.clone();
     const points = [...this.subject, ...this.followed].map((point) => point.clone().applyQuaternion(this.tiltInView));
     const centre = new THREE.Box3().setFromPoints(points).getCenter(new THREE.Vector3());
@@ -145,19 +171,32 @@ class Stage {
     camera.fov = name === "angle" ? 28 : 14; // a long lens keeps plans and elevations nearly true
     camera.updateProjectionMatrix();
 
-    // Along each of the screen's axes: the distance at which the points just fit, and the shift that centres them.
-    const spread = Math.tan((camera.fov * Math.PI) / 360) / VIEW_MARGIN;
+    // The room is chosen for the subject alone, so that it does not change while pieces move or the table tilts.
+    const reach = (some, axis) => some.reduce((most, point) => Math.max(most, point.dot(axis)), -Infinity);
+    const { whole } = this;
+    const room = uncoveredBox(whole, this.covers(), [right, up].map((axis) => reach(this.subject, axis) + reach(this.subject, axis.clone().negate())));
+
+    // Along each of the screen's axes: the distance at which the points just fit the room, and the shift that centres them in it.
+    // A slope is the tangent of an angle from the camera's axis.
+    const slopePerPixel = (2 * Math.tan((camera.fov * Math.PI) / 360)) / whole.height;
     const offsets = points.map((point) => point.sub(centre));
-    const [across, upright] = [[right, spread * camera.aspect], [up, spread]].map(([axis, slope]) => {
-      const [a, b] = [1, -1].map((sign) => offsets.reduce((most, offset) => Math.max(most, sign * offset.dot(axis) + slope * offset.dot(back)), 0));
-      return { distance: (a + b) / 2 / slope, shift: (a - b) / 2 };
+    const fits = [
+      [right, room.x + (room.width - whole.width) / 2, room.width],
+      [up, (whole.height - room.height) / 2 - room.y, room.height],
+    ].map(([axis, middle, size]) => {
+      const [slope, spread] = [middle * slopePerPixel, (size * slopePerPixel) / 2 / VIEW_MARGIN];
+      const [a, b] = [1, -1].map((sign) => reach(offsets, axis.clone().multiplyScalar(sign).addScaledVector(back, spread + sign * slope)));
+      return { axis, slope, distance: (a + b) / 2 / spread, shift: (a - b) / 2 };
     });
-    controls.target.copy(centre).addScaledVector(right, across.shift).addScaledVector(up, upright.shift);
-    camera.position.copy(controls.target).addScaledVector(back, Math.max(across.distance, upright.distance));
+    const distance = Math.max(...fits.map((fit) => fit.distance));
+    controls.target.copy(centre);
+    for (const { axis, slope, shift } of fits) controls.target.addScaledVector(axis, shift - slope * distance);
+    camera.position.copy(controls.target).addScaledVector(back, distance);
     if (name === "angle") controls.target.addScaledVector(back, (centre.z - controls.target.z) / back.z); // orbit round the pieces' height
     controls.maxPolarAngle = Math.PI / 2;
     controls.update();
     this.viewName = name;
+    this.fits++;
     this.redraw();
   }
 
@@ -193,7 +232,11 @@ class Stage {
 
   // Where a piece is drawn, in pixels from the view's corner.
   onScreen(mesh) {
-    const { x, y, z } = mesh.getWorldPosition(new THREE.Vector3()).project(this.camera);
+    return this.pixelOf(mesh.getWorldPosition(new THREE.Vector3()));
+  }
+
+  pixelOf(worldPoint) {
+    const { x, y, z } = worldPoint.project(this.camera);
     return { x: ((x + 1) / 2) * this.element.clientWidth, y: ((1 - y) / 2) * this.element.clientHeight, behind: z > 1 };
   }
 

@@ -23,15 +23,6 @@ class HintPanel {
     byId("best-chances").replaceChildren();
     if (chances) showChances(byId("best-chances"), chances);
     byId("play-hint").hidden = !playable;
-    this.keepInView(this.scene.stage.showBestMove(pieces, `Hint for ${player}`));
-  }
-
-  // Widens a named view if a piece of the move is near its edge, or beyond it.
-  keepInView(meshes) {
-    const { stage } = this.scene;
-    const isOutside = ({ position }) => position.clone().project(stage.camera).toArray().slice(0, 2).some((side) => Math.abs(side) > 0.8);
-    if (!stage.viewName || !meshes.some(isOutside)) return;
-    stage.subject = [...stage.subject, ...meshes.flatMap(({ position }) => [-30, 30].map((by) => position.clone().addScalar(by)))];
-    this.scene.glide(() => stage.view(stage.viewName));
+    this.scene.stage.showBestMove(pieces, `Hint for ${player}`);
   }
 }

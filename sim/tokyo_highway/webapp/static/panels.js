@@ -12,11 +12,19 @@ function field(parent, label, name, value, choices) {
   return Object.assign(input, { name, value });
 }
 
-// Whether the user has typed in a field, and that has not been sent yet.
-const edited = new WeakSet();
-addEventListener("input", ({ target }) => edited.add(target), true);
+// The fields in which the user has typed something that has not been sent yet, each with the value that it had before.
+const edited = new WeakMap();
+for (const name of ["beforeinput", "input"]) addEventListener(name, ({ target }) => edited.has(target) || edited.set(target, target.value), true);
 for (const name of ["change", "focusout"]) addEventListener(name, ({ target }) => edited.delete(target), true);
 addEventListener("submit", () => edited.delete(document.activeElement), true);
+
+// Takes back what is being typed in a setting, which would otherwise be applied as the field is left. Gives whether it did.
+function discardTyping(input) {
+  if (!edited.has(input) || !input.closest("#dimensions, #seats, #flaws")) return false;
+  input.value = edited.get(input);
+  input.dispatchEvent(new Event("input", { bubbles: true }));
+  return true;
+}
 
 // Sets each field to the session's value, except the one that is being typed in.
 function refill(parent, values) {
@@ -43,7 +51,7 @@ class Panels {
       input.onfocus = input.oninput = () => pointerTool.scene.showDirection(parseFloat(input.value));
       input.onblur = () => pointerTool.scene.showDirection(undefined);
     }
-    byId("end-turn").onclick = ({ detail }) => detail > 1 || connection.command("end-turn"); // it takes the spot of Place
+    byId("end-turn").onclick = () => connection.command("end-turn");
     new ResizeObserver(() => this.scrollToNow()).observe(byId("commentary"));
     byId("again").onclick = () => byId("new-game").click();
     byId("cancel").onclick = () => connection.cancel();
@@ -117,6 +125,7 @@ class Panels {
 
   show(state, before) {
     Object.assign(document.body.dataset, { mode: state.mode, edition: state.edition });
+    document.body.classList.toggle("setting-up", Boolean(state.settingUp));
     if (state.player ?? state.result) document.body.dataset.player = state.player ?? state.result;
     else delete document.body.dataset.player;
     document.title = byId("title").textContent = state.title || "Tokyo Highway";
@@ -168,11 +177,6 @@ class Panels {
     for (const name of byId("hands").querySelectorAll(".hand th:not(:has(small))")) {
       const player = Object.keys(state.hands).find((one) => name.parentElement.classList.contains(one));
       if (state.seats[player] !== "person") element(name, "small", "", " bot");
-    }
-    byId("cars").replaceChildren();
-    element(byId("cars"), "small", "", "Cars in hand");
-    for (const [player, { cars }] of Object.entries(state.hands)) {
-      element(byId("cars"), "b", `${player}${state.out.includes(player) ? " out" : ""}`, `${SIGNS[player]} ${cars}`).title = player;
     }
     byId("end-turn").textContent = state.settingUp ? "No more buildings" : "End turn";
     byId("both-stuck").textContent = Object.keys(state.hands).length > 2 ? "Nobody can" : "Neither can";

@@ -41,7 +41,15 @@ class PointerTool {
       const isDouble = isNear(this.played, event) && event.timeStamp - this.played.timeStamp < DOUBLE_CLICK;
       if (!isDouble) this.click(spot(event));
     });
+    scene.onGlided = () => this.touch || this.typed || this.refresh(); // the mouse now points at another spot
+    new MutationObserver(() => this.touch && scene.keepInView()).observe(byId("notice"), { childList: true });
     byId("place").onclick = () => this.play(this.answer);
+  }
+
+  // A button has been clicked. If it goes away, the second half of a double click must not place a piece behind it.
+  ignoreSecondClick({ clientX, clientY, timeStamp }) {
+    const { left, top } = this.scene.stage.element.getBoundingClientRect();
+    this.played = { offsetX: clientX - left, offsetY: clientY - top, timeStamp };
   }
 
   pick(tool) {
@@ -84,7 +92,7 @@ class PointerTool {
   ghostRequest() {
     if (this.typed || !this.tool || !this.pointer || this.resting || this.connection.state.busy) return this.typed;
     const { tool: { tool, which, after }, chosen, anchor, rotate, pointer } = this;
-    const aim = { tool, which, after, chosen, anchor, rotate, fine: pointer.fine, ...this.scene.aimOf(pointer) };
+    const aim = { tool, which, after, chosen, anchor, rotate, fine: pointer.fine, ...(pointer.aim ?? this.scene.aimOf(pointer)) };
     return { aim, flaws: this.flaws.of(tool) };
   }
 
@@ -137,6 +145,8 @@ class PointerTool {
     const cars = ghost?.scores?.length;
     showTip(this.pointer, cars ? `+${cars} car${cars > 1 ? "s" : ""}` : about);
     this.onAnswer();
+    // Under a mouse the camera must stay, or the ghost would move with it.
+    if ((this.touch || this.typed) && ghost?.kind !== "refused") this.scene.keepInView(this.scene.ghosts.filter(({ userData }) => userData.size));
   }
 
   // A finger cannot hover, so its tap only moves the ghost, unless it is on the same spot and means the same step.
@@ -145,7 +155,8 @@ class PointerTool {
     if (!this.tool || this.connection.busy || this.connection.state.busy) return this.point(pointer);
     const shown = isNear(this.pointer, pointer) && JSON.stringify(this.step);
     Object.assign(this, { pointer, typed: null, resting: null });
-    if (!this.touch) this.scene.play(false);
+    if (this.touch) pointer.aim = this.scene.aimOf(pointer); // the ghost stays where it was tapped, however the camera moves
+    else this.scene.play(false);
     const question = this.ghostRequest();
     const answer = await this.ghostWhileBusy(question);
     if (answer?.end) {

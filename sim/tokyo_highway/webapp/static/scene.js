@@ -4,6 +4,7 @@ const GLOW = { plain: "#1f7a3d", score: "#1f7a3d", note: "#b35400", strike: "#6d
 const LONGEST = 7; // seconds; a longer animation, such as a whole rebuild, is played faster
 const BOXED_SPEED = 2.5; // a boxed turn has many discs to set, and nothing to watch unless one falls
 const GLIDE = 500; // milliseconds that the camera takes to follow a growing game
+const RING_CLEARANCE = 15; // mm round a ring that stay in view, for the discs of a pillar in it
 
 const STEEP_VIEW = [0.25, -1, 1.15]; // crossings are easier to see from higher up, and so is a board on an upright phone
 
@@ -26,9 +27,9 @@ function ringMesh(centre, radii, color) {
   return mesh;
 }
 
-// A golden coat for a road that the ghost would score against.
+// A golden coat for the ghost of a road that would score, and for each road that it would cross.
 function highlightOf({ geometry, position, quaternion }) {
-  const mesh = new THREE.Mesh(geometry, new THREE.MeshBasicMaterial({ color: "#ffc400", transparent: true, opacity: 0.7, depthWrite: false }));
+  const mesh = new THREE.Mesh(geometry, new THREE.MeshBasicMaterial({ color: GOLD, transparent: true, opacity: 0.7, depthWrite: false }));
   mesh.position.copy(position);
   mesh.quaternion.copy(quaternion);
   return Object.assign(mesh, { renderOrder: 1 });
@@ -101,57 +102,51 @@ class Scene {
     this.stage.redraw();
   }
 
-  // On a bare table the highways spread, so the view widens when a piece or a ring would leave it.
-  frameBareTable({ film, ends = [], props }, afresh) {
+  // Fits a named view again if a piece, a ring, a hint or `ghosts` lie outside it or under a control. Otherwise the camera stays.
+  keepInView(ghosts = []) {
     const { stage } = this;
-    const points = film.actors.flatMap(({ frames, size }) => {
-      const [, x, y, z] = frames[0];
-      return [...circle([x, y], size[0] / 2 + 15, 4), new THREE.Vector3(x, y, z + size[2] / 2)];
-    });
-    points.push(...ends.flatMap(({ top, rings }) => circle(top, Math.max(0, ...Object.values(rings).flat()) + 15, 12)));
-    if (afresh) return stage.frame([...points, ...circle([0, 0], props.board.size[0] / 2.2, 12)]);
-    stage.camera.updateMatrixWorld();
-    const outside = points.filter((point) => point.clone().project(stage.camera).toArray().slice(0, 2).some((side) => Math.abs(side) > 0.96));
     const name = stage.viewName;
-    stage.subject = name ? [...stage.subject, ...outside] : [...points, ...circle([0, 0], 100, 4)];
-    if (!name || !outside.length) return undefined;
-    return this.glide(() => {
-      stage.frame(stage.subject);
-      stage.view(name);
-    });
+    if (!name || document.body.classList.contains("slow")) return;
+    stage.followed = [...(stage.bestMove ?? []), ...ghosts].flatMap((mesh) => cornersOf(mesh.userData, mesh));
+    if (!stage.shows([...stage.subject, ...stage.followed])) this.glide(() => stage.view(name));
   }
 
-  // Moves the camera smoothly to where `jump` puts it.
+  // Moves the camera smoothly to where `jump` puts it, unless the user or a later fit moves it first.
   glide(jump) {
     const { camera, controls } = this.stage;
     const place = () => [camera.position.clone(), controls.target.clone()];
     const from = place();
     jump();
-    const [to, began, name] = [place(), performance.now(), this.stage.viewName];
+    const [to, began, name, fits] = [place(), performance.now(), this.stage.viewName, this.stage.fits];
     cancelAnimationFrame(this.gliding);
     const tick = () => {
-      if (this.stage.viewName !== name) return;
+      if (this.stage.viewName !== name || this.stage.fits !== fits) return;
       const share = isCalm() ? 1 : Math.min(1, (performance.now() - began) / GLIDE);
       [camera.position, controls.target].forEach((point, n) => point.lerpVectors(from[n], to[n], share * share * (3 - 2 * share)));
       controls.update();
       if (share < 1) this.gliding = requestAnimationFrame(tick);
+      else this.onGlided();
     };
     tick();
   }
 
-  // Fits the view to the board and every piece. The camera only moves for a new structure or game.
-  frame(state, afresh) {
-    const { props, film } = state;
-    const { clientWidth, clientHeight } = this.stage.element;
-    const isSteep = (props.board.bare && state.mode === "game") || clientHeight > clientWidth;
-    if (afresh) this.stage.views = { ...VIEWS, ...(isSteep && { angle: STEEP_VIEW }) };
-    if (props.board.bare) return void this.frameBareTable(state, afresh);
-    const [length, width] = props.board.size;
-    const points = [-1, 1].flatMap((x) => [-1, 1].map((y) => new THREE.Vector3((x * length) / 2, (y * width) / 2, 0)));
-    const top = Math.max(60, ...film.actors.map(({ frames, size }) => frames[0][3] + size[2] / 2));
-    points.push(new THREE.Vector3(0, width / 4, top));
-    if (afresh) this.stage.frame(points);
-    else this.stage.subject = points;
+  // Says what the view must show: the board, the rings, and every piece with room for another on it.
+  frame({ props, film, mode, ends = [] }, afresh) {
+    const { stage } = this;
+    const { bare, size: [length, width] } = props.board;
+    const raised = (point, height) => point.clone().setZ(height + props.headroom);
+    const ground = bare ? circle([0, 0], length / 2.2, 12) : cornersOf({ size: [length, width, 0] }, poseIn([0, 0, 0, 0, 0, 0, 0, 1]));
+    const standing = film.actors.filter(({ leaves, states }) => leaves === null && states.at(-1)[1] !== "fallen");
+    const corners = standing.flatMap((piece) => cornersOf(piece, poseIn(piece.frames.at(-1))));
+    const rings = ends.flatMap(({ top, rings }) => {
+      const rim = circle(top, Math.max(0, ...Object.values(rings).flat()) + RING_CLEARANCE, 24);
+      return [...rim, ...rim.map((point) => raised(point, top[2]))];
+    });
+    const points = [...ground, raised(new THREE.Vector3(), 0), ...corners, ...corners.map((point) => raised(point, point.z)), ...rings];
+    if (!afresh) return stage.setSubject(points);
+    const isSteep = (bare && mode === "game") || stage.element.clientHeight > stage.element.clientWidth;
+    Object.assign(stage, { views: { ...VIEWS, ...(isSteep && { angle: STEEP_VIEW }) }, followed: [] });
+    return stage.frame(points);
   }
 
   play(moving, from = 0) {
@@ -167,7 +162,7 @@ class Scene {
 
   seek(time) {
     this.time = time;
-    this.cast.seek(time, this.lit);
+    this.cast.seek(time, { lit: this.lit, scores: this.ghosts.length ? [] : this.film.scores }); // beside a ghost, gold is what that would score
     for (const { userData, material } of this.cast.meshes) { // a building must not hide what is built behind it
       if (userData.sizeName === "building") Object.assign(material, { opacity: 0.55, depthWrite: false });
     }
@@ -181,12 +176,13 @@ class Scene {
     if (looks === this.looks) return;
     this.looks = looks;
     for (const mesh of this.ghosts) discard(mesh);
-    this.ghosts = (ghost?.pieces ?? []).map((piece) => ghostMesh(piece, this.stage.meshes, GLOW[ghost.kind]));
+    this.ghosts = (ghost?.pieces ?? []).map((piece) => Object.assign(ghostMesh(piece, this.stage.meshes, GLOW[ghost.kind]), { userData: piece }));
     if (ghost?.arrow) {
       const line = new THREE.BufferGeometry().setFromPoints(ghost.arrow.map((end) => new THREE.Vector3(...end)));
       this.ghosts.push(new THREE.LineSegments(line, new THREE.LineBasicMaterial({ color: "#ffdf5e", depthTest: false })));
     }
-    for (const { crossed } of ghost?.scores ?? []) if (crossed) this.ghosts.push(highlightOf(this.meshOf(crossed)));
+    const scoring = new Set(ghost?.scores?.flatMap(({ road, crossed }) => (crossed ? [road, crossed] : [road])));
+    this.ghosts.push(...[...scoring].map((id) => highlightOf(this.ghosts.find(({ userData }) => userData.id === id) ?? this.meshOf(id))));
     for (const mesh of this.ghosts) this.stage.table.add(mesh);
     const glowing = (ids, kind) => (ids ?? []).map((id) => [id, GLOW[kind]]);
     this.lit = new Map([...glowing(chosen, "chosen"), ...glowing(ghost?.targets, "note"), ...glowing(ghost?.strikes, "strike")]);
@@ -206,7 +202,7 @@ class Scene {
 
   // Where a point of the board's axes is drawn, in pixels from the window's corner.
   onScreen(point) {
-    const { x, y } = this.stage.onScreen({ getWorldPosition: (spot) => this.stage.table.localToWorld(spot.fromArray(point)) });
+    const { x, y } = this.stage.pixelOf(this.stage.table.localToWorld(new THREE.Vector3(...point)));
     const { left, top } = this.stage.element.getBoundingClientRect();
     return [left + x, top + y];
   }

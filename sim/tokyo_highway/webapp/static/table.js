@@ -13,10 +13,28 @@ function wireMenus() {
   });
 }
 
+// A double click or a held Enter does a thing once. The second click may land on whatever has taken the button's spot.
+function ignoreRepeats(pointerTool) {
+  const ignore = (event) => {
+    event.preventDefault();
+    event.stopPropagation();
+  };
+  addEventListener("click", (event) => {
+    const button = event.target.closest("button");
+    if (!button || button.matches("#undo, #redo, .stepper > :not(.tool)")) return; // these are meant to be pressed in a row
+    if (event.detail > 1) ignore(event);
+    else if (event.detail) pointerTool.ignoreSecondClick(event);
+  }, true);
+  addEventListener("keydown", (event) => event.repeat && event.key === "Enter" && ignore(event), true);
+}
+
 async function start() {
   const [state, choices] = await Promise.all([ask("state?stamp="), ask("choices")]);
   const scene = new Scene(state);
-  const connection = new Connection((now, before) => [panels, scene, toolbar, hintPanel].forEach((part) => part.show(now, before)), say);
+  const connection = new Connection((now, before) => {
+    for (const part of [panels, scene, toolbar, hintPanel]) part.show(now, before);
+    scene.keepInView();
+  }, say);
   const pointerTool = new PointerTool(connection, scene);
   const panels = new Panels(connection, pointerTool, choices);
   const toolbar = new Toolbar(pointerTool);
@@ -24,6 +42,7 @@ async function start() {
   new NewDialog(connection);
   wireOpening(connection);
   wireMenus();
+  ignoreRepeats(pointerTool);
   const saveOrDownload = wireSaving(connection, pointerTool);
 
   const keys = {
@@ -49,8 +68,9 @@ async function start() {
     if (name === "enter" && event.target.matches("button:focus-visible, summary:focus-visible")) return;
     if (!keys[name] || typing || event.altKey || document.querySelector("dialog[open]")) return;
     event.preventDefault();
+    const discarded = name === "escape" && discardTyping(event.target);
     if (name === "escape") event.target.blur();
-    keys[name]();
+    if (!discarded) keys[name]();
   });
 
   connection.receive(state);

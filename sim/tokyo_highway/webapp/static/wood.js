@@ -7,6 +7,9 @@ function withUnit(text, unit) {
   return unit !== "mm" && WITHOUT_UNIT.test(text) ? `${text.trim()} ${unit}` : text;
 }
 
+// The kind of piece that a tool places.
+const kindOf = (tool) => (tool === "down" ? "road" : tool);
+
 class FlawsPanel {
   constructor(connection, onChange) {
     Object.assign(this, { connection, onChange, form: byId("flaws") });
@@ -15,17 +18,17 @@ class FlawsPanel {
     byId("no-flaws").onclick = () => this.clear("pillar", "road");
   }
 
-  // The keys that a step of this kind of piece gets.
-  of(kind) {
+  // The keys that a step of this tool gets.
+  of(tool) {
     const { bow, twist, ...typed } = filled(this.form);
-    if (kind === "road") return { ...(bow && { bow: withUnit(bow, this.connection.state.unit) }), ...(twist && { twist }) };
-    const ends = kind === "pillar" ? ["foot", "top"].filter((end) => typed[end]) : [];
+    if (kindOf(tool) === "road") return { ...(bow && { bow: withUnit(bow, this.connection.state.unit) }), ...(twist && { twist }) };
+    const ends = tool === "pillar" ? ["foot", "top"].filter((end) => typed[end]) : [];
     return Object.fromEntries(ends.map((end) => [end, { askew: typed[end], toward: typed[`${end}-toward`] ?? 0 }]));
   }
 
   // A piece has been placed, so the next is perfect again unless the user keeps the flaws.
-  used(kind) {
-    if (!this.form.elements.keep.checked) this.clear(kind);
+  used(tool) {
+    if (!this.form.elements.keep.checked) this.clear(kindOf(tool));
   }
 
   clear(...kinds) {
