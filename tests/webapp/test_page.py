@@ -293,3 +293,21 @@ def test_the_camera_keeps_tiers_rings_and_ghosts_uncovered(me, size):
     assert ghosts and covered(me, ring + ghosts) == []
     assert is_in_reach(me, "#ask-hint, #place, #tools button, nav button")
     do(me, "new", mode="sandbox", rules={"edition": "pegboard"})
+
+
+def test_pieces_that_are_knocked_down_together_are_paid_for_once(me):
+    do(me, "new", mode="game", rules={"edition": "boxed"})
+    for to, discs in (([0, 105], 2), ([120, -102], 2), ([-60, 210], 1)):
+        do(me, "play", step={"to": to, "discs": discs})
+        do(me, "end-turn")
+    me.press("Accidents")
+    me.press("knocked down")
+    poses = me.page.evaluate("app.scene.cast.poses()")
+    me.click(*(poses[name]["position"] for name in ("p1-1", "blue-1", "p3-1", "blue-1")))
+    at = me.server.state["at"]
+    assert me.page.evaluate("app.pointerTool.chosen") == ["p1-1", "p3-1"] and at == 6
+    me.press("Done")
+    (paid,) = [line["text"] for line in me.server.state["lines"] if "pays" in line["text"]]
+    assert paid == "Blue pays red 5 discs."  # for three discs, and the two roads on them
+    me.press("Accidents")
+    do(me, "new", mode="sandbox", rules={"edition": "pegboard"})

@@ -7,6 +7,7 @@ from typing import Any
 
 from ..model.box import BOXED
 from ..model.game import GameState
+from ..play.pinning import is_pinned
 from ..views import commentary
 from ..views.text import listed
 from . import buildings
@@ -43,6 +44,14 @@ def step_words(snapshot: Snapshot) -> str:
 
 def ending_words(state: GameState) -> str:
     return f"{commentary.decision(state.result, state.reason, state.setup)}."
+
+
+def put_back_words(fall: GameSession, after: GameSession) -> str:
+    """The notice for "Put it back", which names the pieces, and those of them that have to be held."""
+    said = f"Put back: {listed(fall.to_put_back)}."
+    if held := [name for name in fall.to_put_back if is_pinned(after.position.pieces[name])]:
+        said += f" Held in place until something disturbs {'them' if held[1:] else 'it'}: {listed(held)}."
+    return f"{said} Replay the saved record with --follow."
 
 
 def _lines_for(before: Snapshot, snapshot: Snapshot) -> Iterator[Line]:

@@ -14,6 +14,7 @@ from ..bots.turns import play_turn
 from ..files.records import Record
 from ..files.settings import PieceSettings
 from ..model.actions import Place, Rearrange
+from ..model.box import BOXED
 from ..model.errors import InputError, Where
 from ..model.frozen import FrozenMap
 from ..model.game import GameState, Observed
@@ -110,22 +111,38 @@ class GameSession:
         return GameSession.at_opening(history) if history else self.after_turn()
 
     @property
-    def can_overrule(self) -> bool:
-        """Whether a piece fell, slid or was eliminated in the last step, beyond what the player meant."""
-        if any(isinstance(clip.action, Rearrange) and clip.action.why == "put-back" for clip in self.clips):
-            return False
-        moved = ((clip, event) for clip in self.clips for event in clip.events if event.kind != "returned")
-        return any(not _is_meant(clip, event) for clip, event in moved)
+    def to_put_back(self) -> tuple[str, ...]:
+        """The pieces that "Put it back" would restore after the last step.
+
+        They are those that fell, slid or were eliminated, beyond what the player reported. A car that the new
+        piece touches may have been struck on purpose, so it only counts once there is nothing else.
+        """
+        if any(step.typed is None for step in self.new_steps):  # the record has had its say
+            return ()
+        events = [(clip, event) for clip in self.clips for event in clip.events if event.kind != "returned"]
+        reported = {event.piece for clip, event in events if _is_reported(clip, event)}
+        grazed = {event.piece for clip, event in events if _is_strike(clip, event)} - reported
+        accidents = {event.piece for _, event in events} - reported - grazed
+        return tuple(sorted(accidents if any(map(self._has_consequence, accidents)) else grazed))
+
+    def _has_consequence(self, fallen: str) -> bool:
+        """Whether a piece's fall changed the game. The boxed game sets a player's own up again for free."""
+        earlier = self.history.steps[: -len(self.new_steps)]
+        before = earlier[-1].state if earlier else self.history.opening
+        paid = (name for one in self.state.penalties[len(before.penalties) :] for name in one.pieces)
+        was, now = before.position.pieces.get(fallen), self.position.pieces[fallen]
+        is_restored = was and was.upright and now.upright and was.pose == now.pose
+        return self.state.setup.edition != BOXED or not is_restored or fallen in paid
 
     def without_fall(self, fall: GameSession) -> GameSession:
-        """Play the step that led to `fall` again, and hold what the player did not mean to move."""
-        if not fall.can_overrule:
-            raise InputError("nothing fell in the last step.")
+        """Play the step that led to `fall` again, in which the pieces `to_put_back` stay where they are."""
+        if not (staying := fall.to_put_back):
+            raise InputError("the last step left nothing to put back.")
         history = self.history
         played: list[Any] = []
         for step in fall.new_steps:
-            meant = [event for clip in step.clips for event in clip.events if _is_meant(clip, event)]
-            if step.typed and step.typed not in played:  # End turn tries a car that fell again
+            meant = [event for clip in step.clips for event in clip.events if event.piece not in staying]
+            if step.typed not in played:  # End turn tries a car that fell again
                 history = _play_held(history, step.typed, meant)
                 played.append(step.typed)
         if fall.state.turn != self.state.turn:
@@ -157,10 +174,21 @@ class GameSession:
         return GameSession(history, history.steps[len(self.history.steps) :])
 
 
-def _is_meant(clip: Clip, event: Event) -> bool:
-    """Whether the player reported this event, or it is a strike."""
-    at_once = event.time == clip.start and isinstance(clip.action, Place | Rearrange)
-    return event.reason in ("knocked", "recorded") or (event.kind == "eliminated" and at_once)
+def _is_at_once(clip: Clip, event: Event) -> bool:
+    return event.kind == "eliminated" and event.time == clip.start
+
+
+def _is_reported(clip: Clip, event: Event) -> bool:
+    """Whether the step itself says that this happened: it is an accident's, or a strike `against` a car."""
+    action = clip.action
+    if isinstance(action, Rearrange) and action.why in ("knocked", "brushed", "recorded"):
+        return event.reason in ("knocked", "recorded") or _is_at_once(clip, event)
+    return isinstance(action, Place) and action.against == event.piece and _is_at_once(clip, event)
+
+
+def _is_strike(clip: Clip, event: Event) -> bool:
+    """Whether a car is eliminated by where a piece is set down, before anything moves."""
+    return isinstance(clip.action, Place) and _is_at_once(clip, event)
 
 
 def _play_held(history: History, step: Any, meant: Sequence[Event]) -> History:

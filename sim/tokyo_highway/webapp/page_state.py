@@ -14,7 +14,7 @@ from ..model.units import units
 from ..views.captions import VERDICTS
 from ..views.playback import Playback
 from ..views.playback_json import meshes_json, playback_json
-from ..views.text import close_call_words
+from ..views.text import close_call_words, listed
 from .boxed_turns import ends_json
 from .commentary_lines import commentary_lines, ending_words
 from .dimensions import dimension_fields, new_table_fields
@@ -27,6 +27,7 @@ from .seats import PERSON, Seats
 from .session import Session
 from .toolbars import game_tools, sandbox_tools, suggested_tool
 
+MOST_NAMED = 3  # pieces, on the button that puts them back
 # The label of each rule option in the New dialog, followed by the words for each of its values.
 OPTION_LABELS = {
     "first": ("Who begins", *RULE_OPTIONS["first"]),
@@ -169,7 +170,7 @@ def _game_state(session: Session, now: GameSession) -> dict[str, Any]:
     ruleset, state = now.history.ruleset, now.state
     playing = not state.is_over and not session.bot
     in_turn, has_built = playing and not now.setting_up, ruleset.has_built(state)
-    tools = game_tools(now, playing)
+    tools, put_back = game_tools(now, playing), now.to_put_back
     return {
         "mode": "game",
         "status": _game_status(session, now),
@@ -187,7 +188,8 @@ def _game_state(session: Session, now: GameSession) -> dict[str, Any]:
         "settingUp": now.setting_up,
         "canEnd": playing and (now.setting_up or (has_built and not ruleset.car_due(state))),
         "canBeStuck": in_turn and not has_built,
-        "canOverrule": now.can_overrule,
+        "canOverrule": bool(put_back),
+        "toPutBack": listed(put_back) if 0 < len(put_back) <= MOST_NAMED else f"{len(put_back)} pieces",
         "botWaits": bool(session.bot) and not session.bot_is_thinking,
         "margins": session.margins,
     }

@@ -79,7 +79,8 @@ def read_aim(typed: Any, position: Position) -> Aim:
         return position.pieces[name]
 
     over = given.get("over")
-    chosen = values.items(given.get("chosen", ()), where.at("chosen"), 2, "ids")
+    most = limits.PIECES if given.get("tool") == "knocked" else 2
+    chosen = values.items(given.get("chosen", ()), where.at("chosen"), most, "ids")
     return Aim(
         tool=values.word(given.get("tool"), where.at("tool"), TOOLS),
         which=values.text(given.get("which", ""), where.at("which")),
@@ -106,8 +107,11 @@ def step_for_aim(aim: Aim, now: Snapshot) -> tuple[Step | None, str | None]:
         return _building(aim) if aim.tool == "building" else _boxed_turn(aim, game), None
     if aim.tool == "down":
         return (_road_down(aim, now), None) if aim.chosen else (None, over.id if over else None)
-    if aim.tool in ("remove", "knocked", "touched"):
-        return {aim.tool: [over.id] if aim.tool == "knocked" else over.id} if over else None, None
+    if aim.tool == "knocked":  # clicks collect the pieces of one accident
+        names = list(dict.fromkeys(piece.id for piece in (*aim.chosen, over) if piece))
+        return {"knocked": names} if names else None, over.id if over else None
+    if aim.tool in ("remove", "touched"):
+        return {aim.tool: over.id} if over else None, None
     if (
         aim.tool == "push"
         and over

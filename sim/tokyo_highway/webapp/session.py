@@ -25,6 +25,7 @@ from ..statics.slack import Slack, slack_of
 from ..views.text import listed
 from .autosave import Autosave, about_replaced_steps
 from .cancelling import Job, Task
+from .commentary_lines import put_back_words
 from .dimensions import with_changes
 from .game_session import GameSession, bot_turn, has_ended_turn
 from .hint_search import HintSearch
@@ -177,8 +178,10 @@ class Session:
         back = self.timeline.showing(max(0, self.timeline.at - 1))
         if not isinstance(back.now, GameSession) or not isinstance(self.timeline.now, GameSession):
             raise InputError("only a fall in a game can be overruled.")
-        self._change_to(back.continued_with([back.now.without_fall(self.timeline.now)]), back.at)
-        self.notice = "The pieces that fell are held in place. Replay the saved record with --follow."
+        old, fall = self.timeline, self.timeline.now
+        after = back.now.without_fall(fall)
+        self._change_to(back.continued_with([after]), back.at)
+        self.notice = f"{put_back_words(fall, after)} {about_replaced_steps(old)}".strip()
 
     def resize(self, changes: Any) -> None:
         """Change dimensions in the sandbox, and play its steps again with them. Undone steps do not count."""

@@ -51,7 +51,7 @@ class Panels {
       input.onfocus = input.oninput = () => pointerTool.scene.showDirection(parseFloat(input.value));
       input.onblur = () => pointerTool.scene.showDirection(undefined);
     }
-    byId("end-turn").onclick = () => connection.command("end-turn");
+    byId("end-turn").onclick = () => (pointerTool.accident ? say("Press Done to enter the accident first, or Esc to drop it.", true) : connection.command("end-turn"));
     new ResizeObserver(() => this.scrollToNow()).observe(byId("commentary"));
     byId("again").onclick = () => byId("new-game").click();
     byId("cancel").onclick = () => connection.cancel();
@@ -142,7 +142,7 @@ class Panels {
     byId("download").disabled = state.busy?.what === "Opening";
     byId("replay-page").disabled = Boolean(state.busy);
     byId("level").disabled = !state.tilted;
-    byId("overrule").hidden = !state.canOverrule;
+    Object.assign(byId("overrule"), { hidden: !state.canOverrule, textContent: `Copying a real game where ${state.toPutBack} stayed? Put it back` });
     byId("again").hidden = !state.result || state.result === "unfinished";
     byId("wake-bot").hidden = !state.botWaits;
     if (state.version === before?.version) return;

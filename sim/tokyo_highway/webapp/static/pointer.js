@@ -15,7 +15,7 @@ const HINTS = {
   block: ["Click a spot or a piece to set the block on."],
   remove: ["Click the piece to take away."],
   push: ["Click the piece to flick.", "Click where it should go: further is harder."],
-  knocked: ["Click the piece that was knocked down."],
+  knocked: ["Click each piece that was knocked down.", "Click any others that fell with it, then press Done."],
   touched: ["Click the car that was brushed."],
 };
 const TOUCH_HINT = "Tap to move it. To let go, press Place or tap the same spot.";
@@ -43,7 +43,7 @@ class PointerTool {
     });
     scene.onGlided = () => this.touch || this.typed || this.refresh(); // the mouse now points at another spot
     new MutationObserver(() => this.touch && scene.keepInView()).observe(byId("notice"), { childList: true });
-    byId("place").onclick = () => this.play(this.answer);
+    byId("place").onclick = () => this.play(this.accident ?? this.answer);
   }
 
   // A button has been clicked. If it goes away, the second half of a double click must not place a piece behind it.
@@ -63,6 +63,11 @@ class PointerTool {
   // The open end from which the tool builds.
   get end() {
     return this.connection.state?.ends?.find(({ name }) => name === this.tool?.after);
+  }
+
+  // The step for the pieces that have been marked as knocked down, if there are any. They fall together, as one accident.
+  get accident() {
+    return this.tool?.tool === "knocked" && this.chosen.length ? { step: { knocked: this.chosen } } : null;
   }
 
   // The table has changed under the pointer. A ghost there would only collide with the new piece, so it waits for a move.
@@ -127,7 +132,7 @@ class PointerTool {
   hint(answer) {
     if (!this.tool) return "";
     const kind = ["grey", "yellow"].includes(this.tool.which) ? "disc" : this.tool.tool;
-    const hint = answer?.end ? `Click to build from ${answer.end}.` : HINTS[kind][this.chosen.length];
+    const hint = answer?.end ? `Click to build from ${answer.end}.` : (HINTS[kind][this.chosen.length] ?? HINTS[kind].at(-1));
     return this.touch ? hint.replace(/^Move to slide.*/, "Tap along the road to slide it.").replace("Click", "Tap") : hint;
   }
 
@@ -135,11 +140,14 @@ class PointerTool {
     const ghost = answer?.ghost;
     Object.assign(this, { answer, step: answer?.step, lengths: answer?.lengths });
     this.scene.showGhost(ghost, [...this.chosen, ...(answer?.chooses ? [answer.chooses] : [])]);
-    const waits = this.touch && Boolean(answer?.step) && !answer.chooses && !this.typed && ghost.kind !== "refused";
+    const { accident } = this;
+    const waits = this.touch && !accident && Boolean(answer?.step) && !answer.chooses && !this.typed && ghost.kind !== "refused";
     const hint = waits ? [ghost.text, TOUCH_HINT].join(" ").trim() : ghost?.text || this.hint(answer);
     Object.assign(byId("hint"), { textContent: hint, className: ghost?.kind ?? "" });
     Object.assign(byId("about"), { textContent: ghost?.about ?? "", className: ghost?.tight ? "tight" : "" });
-    Object.assign(byId("place"), { disabled: !waits, hidden: !waits && !(this.touch && document.body.dataset.mode === "sandbox") });
+    const disabled = !waits && !accident;
+    const textContent = accident ? `Done: ${this.chosen.length}` : "Place";
+    Object.assign(byId("place"), { textContent, disabled, hidden: disabled && !(this.touch && document.body.dataset.mode === "sandbox") });
     const piece = this.pointer && !this.resting && this.scene.stage.pick(this.pointer);
     const about = piece?.kind && !ghost?.pieces?.length && !ghost?.arrow && describePiece(piece, this.scene.time);
     const cars = ghost?.scores?.length;
@@ -162,6 +170,8 @@ class PointerTool {
     if (answer?.end) {
       this.onEnd(answer.end);
       this.rest();
+    } else if (this.tool?.tool === "knocked") {
+      this.mark(answer ?? {}, pointer);
     } else if (answer?.chooses) {
       this.chosen = [...this.chosen, answer.chooses];
       this.anchor = question.aim.ray;
@@ -170,6 +180,15 @@ class PointerTool {
       await this.play(answer);
     }
     return this.refresh();
+  }
+
+  // Marks a piece as knocked down, or takes its mark away.
+  mark({ chooses, ghost }, pointer) {
+    this.played = pointer;
+    if (this.chosen.includes(chooses)) this.chosen = this.chosen.filter((id) => id !== chooses);
+    else if (ghost?.kind === "refused") say(ghost.text, true);
+    else if (chooses) this.chosen = [...this.chosen, chooses];
+    this.rest();
   }
 
   // No other click counts until this ghost has come.

@@ -53,7 +53,7 @@ async function start() {
     escape: () => connection.state.busy ? connection.cancel() : pointerTool.pick(pointerTool.chosen.length || pointerTool.typed ? pointerTool.tool : null),
     q: () => pointerTool.turn(5),
     e: () => pointerTool.turn(-5),
-    enter: () => byId("end-turn").click(),
+    enter: () => byId(pointerTool.accident ? "place" : "end-turn").click(),
     arrowup: () => toolbar.changeHeight(1),
     arrowdown: () => toolbar.changeHeight(-1),
     h: () => byId("ask-hint").click(),
