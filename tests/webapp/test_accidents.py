@@ -3,26 +3,28 @@
 import pytest
 
 import tokyo_highway as th
-from tests.games import EAST, STEEP, WEST, pillar, ram, road
+from tests.games import EAST, STEEP, WEST, car, pillar, ram, road
+from tests.rules.test_boxed import ACROSS_THE_WAY
 from tests.webapp.test_session import do, pieces
+from tokyo_highway.webapp.page_state import page_state
+from tokyo_highway.webapp.timeline import open_document
 
 BOXED = {"edition": "boxed"}
 CAR_END, RADIUS = 8, 6  # mm from the middle of a car to its end, and of a pillar to its side
-GRAZES = [
-    (pillar("p", "short", "blue-start", along=CAR_END + RADIUS + 0.05), "blue-1"),  # 0.1 mm is a touch
-    (road("r", "short 0 -22", "medium 0 -142"), "blue-1"),
+GRAZES = [  # of blue-1, since 0.1 mm is a touch; each with a later step
+    (pillar("p", "short", "blue-start", along=CAR_END + RADIUS + 0.05), pillar("q", "short", "A1")),
+    (road("r", "short 0 -22", "medium 0 -142"), car("red-2", "r")),
 ]
 
 
-@pytest.mark.parametrize(("step", "car"), GRAZES)
-def test_a_grazed_car_is_put_back_and_stays_in_the_game(session, step, car):
+@pytest.mark.parametrize(("step", "later"), GRAZES)
+def test_a_grazed_car_is_put_back_and_stays_in_the_game(session, step, later):
     view = do(session, "play", step=step)
-    assert pieces(session)[car].state == "eliminated" and view["canOverrule"] and car in view["toPutBack"]
-    while view["canOverrule"]:
-        view = do(session, "overrule")
-    do(session, "play", step={"shake": 0.01, "seconds": 0.1})
-    assert pieces(session)[car].state == "standing"
-    assert th.replay(session.timeline.now.document(), follow=True).pieces[car].state == "standing"
+    assert pieces(session)["blue-1"].state == "eliminated" and view["toPutBack"] == "blue-1"
+    assert not do(session, "overrule")["canOverrule"]
+    do(session, "play", step=later)
+    assert pieces(session)["blue-1"].state == "standing"
+    assert th.replay(session.timeline.now.document(), follow=True).pieces["blue-1"].state == "standing"
 
 
 @pytest.mark.parametrize("step", [ram("p", "blue-1", "blue-start"), {"touched": "blue-1"}])
@@ -53,3 +55,16 @@ def test_a_fall_that_is_set_up_again_for_free_is_not_offered(session):
     view = do(session, "play", step={"knocked": ["p1-2"]})  # red's own
     assert any("r1" in line["text"] for line in view["lines"] if line["index"] == view["at"])
     assert not view["canOverrule"]
+
+
+def test_both_pages_tell_a_score_that_is_lost(session):
+    record = th.Record(
+        [{"to": [-57, 114], "discs": 4, "junction": True}],
+        rules=BOXED,
+        setup=ACROSS_THE_WAY,
+        pieces={"friction.car": 0.1},
+    )
+    session.start(open_document(record))
+    told = "r1 passes over blue-entrance, but is too steep to hold a car: red loses that score."
+    assert told in [line["text"] for line in page_state(session)["lines"]]
+    assert told in th.replay(record).html()

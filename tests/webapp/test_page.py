@@ -302,12 +302,12 @@ def test_pieces_that_are_knocked_down_together_are_paid_for_once(me):
         do(me, "end-turn")
     me.press("Accidents")
     me.press("knocked down")
-    poses = me.page.evaluate("app.scene.cast.poses()")
-    me.click(*(poses[name]["position"] for name in ("p1-1", "blue-1", "p3-1", "blue-1")))
-    at = me.server.state["at"]
-    assert me.page.evaluate("app.pointerTool.chosen") == ["p1-1", "p3-1"] and at == 6
+    me.press("Top")
+    car_spot = me.page.evaluate("app.scene.cast.poses()['blue-1'].position")
+    me.click((6, 110, 20), car_spot, (-64, 217, 10), car_spot)  # the second click on the car unmarks it
+    assert me.page.evaluate("app.pointerTool.chosen") == ["p1-2", "p3-1"] and me.server.state["at"] == 6
     me.press("Done")
     (paid,) = [line["text"] for line in me.server.state["lines"] if "pays" in line["text"]]
-    assert paid == "Blue pays red 5 discs."  # for three discs, and the two roads on them
+    assert paid == "Blue pays red 4 discs."  # for two discs, r1, and r3, which lay on both
     me.press("Accidents")
     do(me, "new", mode="sandbox", rules={"edition": "pegboard"})

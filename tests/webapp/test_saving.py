@@ -162,3 +162,9 @@ def test_a_step_on_a_hole_that_only_an_override_makes(serve, tmp_path):
     assert server.state["supports"] == ["p"]
     assert not server.do("open", source="file", name="wide.toml")[1]["saved"]
     assert server.do("save")[0] == 200 and th.run(tmp_path / "wide.toml").verdict == "stands"
+
+
+def test_an_upload_that_is_not_unicode_says_how_it_was_read(session):
+    content = 'title = "高速"\nsteps = [{ pillar = "p", size = "tall", on = "A1" }]'.encode("shift-jis")
+    view = do(session, "open", source="upload", name="mine.toml", data=base64.b64encode(content).decode())
+    assert "mine.toml" in view["notice"] and "Save the file as UTF-8." in view["notice"]

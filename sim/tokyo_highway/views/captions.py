@@ -101,6 +101,11 @@ def _turns(result: ReplayData, playback: Playback) -> list[Line]:
             if score.turn == number
         ]
         told += [
+            Line(ends, "event", commentary.lost_score_words(lost))
+            for lost in result.lost_scores
+            if lost.turn == number
+        ]
+        told += [
             Line(time, "event", _capitalized(commentary.penalty_words(penalty)))
             for time, penalty in payments
             if penalty.turn == number

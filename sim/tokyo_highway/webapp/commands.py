@@ -20,6 +20,7 @@ from ..files.studies import is_study
 from ..model import limits
 from ..model.box import Flaws
 from ..model.errors import InputError, Where, choices, quoted
+from ..model.text_encoding import encoding_warnings
 from ..model.units import shown_number
 from ..play.replay import replay
 from ..play.run import run
@@ -124,6 +125,13 @@ def _new(session: Session, body: Mapping[str, Any]) -> None:
 
 
 def _open(session: Session, body: Mapping[str, Any]) -> None:
+    """Open a file, and say how it was read if it is not Unicode."""
+    with encoding_warnings() as warnings:
+        _open_source(session, body)
+    session.notice = " ".join([*(f"{one.removesuffix('.')}." for one in warnings), session.notice]).strip()
+
+
+def _open_source(session: Session, body: Mapping[str, Any]) -> None:
     """Open the user's own file, an example, an autosave or an upload. No other path can be named."""
     autosave = session.autosave
     source = values.word(body.get("source"), Where(("source",)), ("file", "example", "kept", "upload"))

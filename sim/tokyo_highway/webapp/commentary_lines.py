@@ -82,8 +82,8 @@ def _game_lines(before: GameSession, now: GameSession) -> Iterator[Line]:
         cars = f"{len(scores)} car{'s' * (len(scores) > 1)}"
         ways = listed([commentary.score_words(score) for score in scores])
         yield "score", sentence(f"{scores[0].player} scores {cars}: {ways}.")
-    if state.turn != old.turn and (lost := len(old.scores) - len(state.scores)) > 0:
-        yield "event", f"{old.road} does not hold {lost} of the cars that it earned."
+    for lost in state.lost_scores[len(old.lost_scores) :]:
+        yield "event", commentary.lost_score_words(lost)
     for penalty in state.penalties[len(old.penalties) :]:
         yield "event", sentence(commentary.penalty_words(penalty))
     if state.is_over:
