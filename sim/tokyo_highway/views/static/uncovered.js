@@ -14,9 +14,12 @@ function boxesIn(view, selector) {
 
 const isInBox = (point, { x, y, width, height }) => point.x >= x && point.x <= x + width && point.y >= y && point.y <= y + height;
 
+// How large a picture of this width and height can be drawn in a box.
+const scaleIn = ({ width, height }, [wide, high]) => Math.min(width / wide, height / high);
+
 // The box within `whole`, and clear of all `covers`, in which a picture of this width and height can be drawn largest.
 // If the covers leave no room, it is `whole`.
-function uncoveredBox(whole, covers, [wide, high]) {
+function uncoveredBox(whole, covers, picture) {
   const found = [];
   for (const top of [0, ...covers.map(({ y, height }) => y + height)]) {
     for (const bottom of [whole.height, ...covers.map(({ y }) => y)]) {
@@ -28,6 +31,5 @@ function uncoveredBox(whole, covers, [wide, high]) {
       }
     }
   }
-  const scale = ({ width, height }) => Math.min(width / wide, height / high);
-  return found.sort((a, b) => scale(b) - scale(a) || b.width * b.height - a.width * a.height)[0] ?? whole;
+  return found.sort((a, b) => scaleIn(b, picture) - scaleIn(a, picture) || b.width * b.height - a.width * a.height)[0] ?? whole;
 }

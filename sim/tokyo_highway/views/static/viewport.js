@@ -2,6 +2,7 @@
 
 const VIEWS = { angle: [0.5, -1, 0.62], top: [0, -0.001, 1], side: [0, -1, 0], end: [1, 0, 0] };
 const GRAZING = 0.04; // radians above the table's plane, below which the camera does not go
+const ROOM_GAIN = 1.3; // how much larger the subject must become for the camera to move in
 const VIEW_MARGIN = 1.1; // the uncovered part of a named view is this much wider than its subject
 
 // Frees what a mesh holds on the graphics card. Pieces share their geometry, which stays. Materials are left to the
@@ -157,6 +158,12 @@ class Stage {
     return pixels.every((pixel) => !pixel.behind && isInBox(pixel, whole) && !covers.some((box) => isInBox(pixel, box)));
   }
 
+  // Whether so much has been uncovered since the last fit that the subject could be drawn far larger.
+  hasGainedRoom() {
+    const { room, picture } = this;
+    return Boolean(room) && scaleIn(uncoveredBox(this.whole, this.covers(), picture), picture) > ROOM_GAIN * scaleIn(room, picture);
+  }
+
   // Moves the camera to a named view, in which the subject fills the part that is uncovered.
   view(name) {
     const { camera, controls } = this;
@@ -174,7 +181,8 @@ class Stage {
     // The room is chosen for the subject alone, so that it does not change while pieces move or the table tilts.
     const reach = (some, axis) => some.reduce((most, point) => Math.max(most, point.dot(axis)), -Infinity);
     const { whole } = this;
-    const room = uncoveredBox(whole, this.covers(), [right, up].map((axis) => reach(this.subject, axis) + reach(this.subject, axis.clone().negate())));
+    this.picture = [right, up].map((axis) => reach(this.subject, axis) + reach(this.subject, axis.clone().negate()));
+    const room = (this.room = uncoveredBox(whole, this.covers(), this.picture));
 
     // Along each of the screen's axes: the distance at which the points just fit the room, and the shift that centres them in it.
     // A slope is the tangent of an angle from the camera's axis.

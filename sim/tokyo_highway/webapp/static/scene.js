@@ -102,13 +102,13 @@ class Scene {
     this.stage.redraw();
   }
 
-  // Fits a named view again if a piece, a ring, a hint or `ghosts` lie outside it or under a control. Otherwise the camera stays.
+  // Fits a named view again if a piece, a ring, a hint or `ghosts` lie outside it or under a control, or if a large control has gone.
   keepInView(ghosts = []) {
     const { stage } = this;
     const name = stage.viewName;
     if (!name || document.body.classList.contains("slow")) return;
     stage.followed = [...(stage.bestMove ?? []), ...ghosts].flatMap((mesh) => cornersOf(mesh.userData, mesh));
-    if (!stage.shows([...stage.subject, ...stage.followed])) this.glide(() => stage.view(name));
+    if (stage.hasGainedRoom() || !stage.shows([...stage.subject, ...stage.followed])) this.glide(() => stage.view(name));
   }
 
   // Moves the camera smoothly to where `jump` puts it, unless the user or a later fit moves it first.
@@ -142,7 +142,8 @@ class Scene {
       const rim = circle(top, Math.max(0, ...Object.values(rings).flat()) + RING_CLEARANCE, 24);
       return [...rim, ...rim.map((point) => raised(point, top[2]))];
     });
-    const points = [...ground, raised(new THREE.Vector3(), 0), ...corners, ...corners.map((point) => raised(point, point.z)), ...rings];
+    const firstTier = ground.map((point) => raised(point, props.headroom / 2)); // so that the camera stays while that is built
+    const points = [...ground, ...firstTier, ...corners.flatMap((point) => [point, raised(point, point.z)]), ...rings];
     if (!afresh) return stage.setSubject(points);
     const isSteep = (bare && mode === "game") || stage.element.clientHeight > stage.element.clientWidth;
     Object.assign(stage, { views: { ...VIEWS, ...(isSteep && { angle: STEEP_VIEW }) }, followed: [] });
