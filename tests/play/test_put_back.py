@@ -9,6 +9,7 @@ import pytest
 
 import tokyo_highway as th
 from tests.games import EAST, WEST, car, random_step, replay, road
+from tokyo_highway.views.playback import Playback
 
 FAULTS = Path(__file__).parents[1] / "faults"
 NOTHING = {"fell": [], "eliminated": [], "slid": []}
@@ -143,3 +144,20 @@ def test_after_any_accident_each_piece_is_in_exactly_one_place(seed):
         with suppress(th.IllegalMove):
             game.play(rng.choice(steps))
     assert_each_piece_is_in_one_place(th.replay(game.record(), follow=True))
+
+
+@pytest.mark.parametrize(
+    ("fallen", "told"),
+    [
+        ([], "p1-2 and r1 are put where the record says."),
+        (["p1-2"], "p1-2 falls. p1-2 is set up again. r1 is put where the record says."),
+    ],
+)
+def test_only_what_the_record_lets_fall_is_set_up_again(fallen, told):
+    bump = {"steps": [{"push": "p1-2", "speed": [600, 0, 0]}], "expect": {"fell": fallen}, "open": True}
+    record = th.Record([{"to": [0, 105], "discs": 2}, bump], rules={"edition": "boxed"})
+    result = th.replay(record, follow=True)
+    assert told in str(result) and str(result).count("set up again") == len(fallen)
+    seats = th.replay(record, until=1).game().history.state.position.pieces
+    for drawn in Playback(result.recording).pieces:
+        assert drawn.frames[-1].pose.position == pytest.approx(seats[drawn.piece.id].pose.position, abs=0.05)

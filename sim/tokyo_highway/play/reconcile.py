@@ -156,7 +156,9 @@ class RecordComparison:
                 changes |= {name: step.initial[name] for name in step.pieces_that("returned")}
             changes |= {name: pinned(step.initial[name]) for name in unexpected}
             _drop_events(step, changes)
+            restored = _drop_restoring(step, changes)
             _put_back(step, list(changes.values()))
+            _show_in_last_clip(step, restored)
 
     def _force_missing(self, step: SimulatedStep, names: list[str]) -> None:
         """Knock down or eliminate those of these pieces that the record has falling or eliminated."""
@@ -204,6 +206,28 @@ def _drop_events(step: SimulatedStep, names: Iterable[str]) -> None:
     step.clips = [
         replace(c, events=tuple(e for e in c.events if e.piece not in overruled)) for c in step.clips
     ]
+
+
+def _drop_restoring(step: SimulatedStep, names: Iterable[str]) -> set[str]:
+    """Take these pieces out of the clips in which the rules set pieces up again, and return those that were.
+
+    If no fall is left in the step, the rules set up nothing, so the pieces that were only nudged go too.
+    """
+    overruled, any_fall = set(names), bool(step.pieces_that("fell"))
+    dropped: set[str] = set()
+    for n, clip in enumerate(step.clips):
+        if isinstance(clip.action, Rearrange) and clip.action.why == "cleared":
+            dropped |= {piece.id for piece in clip.shown if piece.id in overruled or not any_fall}
+            step.clips[n] = replace(clip, shown=tuple(p for p in clip.shown if p.id not in dropped))
+    return dropped
+
+
+def _show_in_last_clip(step: SimulatedStep, names: set[str]) -> None:
+    """Make the last clip carry these pieces to where they now stand, unless it already does."""
+    last = step.clips[-1]
+    missing = names - {piece.id for piece in last.shown}
+    added = (piece for name, piece in step.pieces.items() if name in missing and piece.present)
+    step.clips[-1] = replace(last, shown=(*last.shown, *added))
 
 
 def _furthest_shift(step: SimulatedStep, name: str) -> float:
