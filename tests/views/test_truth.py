@@ -75,6 +75,25 @@ def test_the_joints_are_tilted_the_way_that_was_asked(show):
     assert page.text_content(".compass .caption") == "downhill toward 0°"
 
 
+def test_the_margins_page_of_a_tilted_table_keeps_the_weak_direction(show):
+    # A bridge on two loose pillars tips across its length, toward +y or -y.
+    plank = {"road": "r", "size": "long", "on": ["tall -60 0", "tall 60 0"]}
+    result = th.margin(th.Scenario([plank, {"tilt": 3, "toward": 30}]))
+    toward = round(result.toward)
+    assert toward % 180 == pytest.approx(90, abs=10)
+    page = show(result.html())
+    page.evaluate(FRAME)
+    assert f"(--toward {toward})" in page.inner_text("#outcome")
+    assert page.text_content(".compass .caption") == f"downhill toward {toward}°"
+    assert page.text_content(".compass text.second") == "now 3.0° toward 30°"
+
+
+def test_the_margins_page_of_a_fallen_structure_has_no_slack(show):
+    steps = [{"pillar": "p", "size": "tall", "at": [0, 0]}, {"push": "p", "speed": [600, 0, 0]}]
+    outcome = show(th.margin(th.Scenario(steps)).html()).inner_text("#outcome")
+    assert outcome.startswith("No margin") and "Slack" not in outcome and "Downhill" not in outcome
+
+
 def test_the_piece_that_went_first_stays_in_every_view(show):
     page = show(th.run("chain-collapse").html(), 390, 720)
     stage = page.locator("#stage").bounding_box()

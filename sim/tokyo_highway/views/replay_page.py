@@ -16,7 +16,7 @@ from .piece_words import room_words
 from .playback import Playback
 from .playback_json import meshes_json, playback_json
 from .review_json import review_json
-from .stability import ground_under, margin_headline, safe_joint_tilt, slack_sentence
+from .stability import downhill_sentence, ground_under, margin_headline, safe_joint_tilt, slack_sentence
 
 STATIC = Path(__file__).with_name("static")
 # The web app uses these scripts too.
@@ -73,7 +73,10 @@ def _filled(data: dict[str, Any], styles: tuple[str, ...] = (), scripts: tuple[s
 def _margin_data(margin: MarginData) -> dict[str, Any]:
     """What the page of `margin` has beyond, or in place of, that of a replay."""
     outcome = margin_headline(margin)
-    if margin.slack_piece:
+    downhill = margin.toward if margin.stands and margin.mode else None
+    if downhill is not None:
+        outcome += f" {downhill_sentence(margin, downhill)}"
+    if margin.stands and margin.slack_piece:
         outcome += (
             f" {slack_sentence(margin.slack, margin.slack_piece, margin.slack_toward, ground_under(margin))}"
         )
@@ -91,7 +94,7 @@ def _margin_data(margin: MarginData) -> dict[str, Any]:
         "outcome": outcome,
         "joints": joints,
         "jointRange": [margin.tilt, most],
-        "downhill": margin.toward if margin.stands else None,
+        "downhill": downhill,
     }
 
 

@@ -35,14 +35,15 @@ def slack_sentence(mm: float | None, piece: str | None, toward: float | None, gr
     """Say how far the least forgiving piece could be off its seat."""
     if mm is None:
         return "Slack: no shift of a single piece would bring it down."
-    if toward is None:
-        return f"Slack: at least {shown_length(mm)}, for {piece}. Too many pieces touch to find it exactly."
     if not mm:
         return f"Slack: none. By statics, it would not stand with {piece} shifted at all."
-    return (
-        f"Slack: {shown_length(mm, 2 if mm < 1 else 1)}. It would not stand with {piece} placed that much "
-        f"further toward {_side(toward, ground)}."
-    )
+    way = "off its seat" if toward is None else f"further toward {_side(toward, ground)}"
+    amount = shown_length(mm, 2 if mm < 1 else 1)
+    return f"Slack: {amount}. It would not stand with {piece} placed that much {way}."
+
+
+def downhill_sentence(result: MarginData, toward: float) -> str:
+    return f"Downhill is {_side(toward, ground_under(result))} (--toward {round(toward) % 360})."
 
 
 def ground_under(result: MarginData) -> str:
@@ -62,9 +63,7 @@ def describe_margin(result: MarginData) -> str:
     lines = [*heading_lines(result.title, result.close_calls), margin_headline(result)]
     lines += caution_lines(result.close_calls, result.warnings)
     if result.stands and result.toward is not None and result.bump is not None:
-        lines.append(
-            f"Downhill is {_side(result.toward, ground_under(result))} (--toward {result.toward:.0f})."
-        )
+        lines.append(downhill_sentence(result, result.toward))
         lines.append(f"That tilt equals a steady sideways acceleration of {result.bump:.2f} times gravity.")
     if result.joint:
         lines.append(f"Weak joint: {result.joint[0]} on {result.joint[1]}.")

@@ -15,10 +15,10 @@ class Compass {
     const svg = add(parent, "svg", { class: "compass", viewBox: "-75 -58 150 104", role: "img", "aria-label": label });
     this.rim = add(svg, "ellipse", { rx: ROSE_RADIUS });
     this.spokes = add(svg, "path", { class: "spokes" });
-    this.needle = add(svg, "path", { class: "needle" });
+    const needles = ["needle", "needle second"].map((name) => add(svg, "path", { class: name }));
     this.names = Object.entries(BEARINGS).map(([degrees, text]) => [degrees, Object.assign(add(svg, "text", {}), { textContent: text })]);
-    this.caption = add(svg, "text", { class: "caption" });
-    this.mark = null; // { toward, text }, shown while the table is level
+    this.pointers = needles.map((needle, n) => ({ needle, caption: add(svg, "text", { class: n ? "second" : "caption" }) }));
+    this.mark = null; // { toward, text }; the tilt of the table is shown beside it
   }
 
   // The directions of the screen's right, of the viewer, and of gravity, all in the board's axes.
@@ -40,9 +40,13 @@ class Compass {
 
     const tilt = (Math.atan2(Math.hypot(down.x, down.y), -down.z) * 180) / Math.PI;
     const downhill = (Math.round((Math.atan2(down.y, down.x) * 180) / Math.PI) + 360) % 360;
-    const mark = tilt >= 0.05 ? { toward: downhill, text: `${tilt.toFixed(1)}° toward ${downhill}°` } : this.mark;
-    this.needle.setAttribute("d", mark ? `M${spot(mark.toward)}L${spot(mark.toward + 140, 0.34)}L0,0L${spot(mark.toward - 140, 0.34)}Z` : "");
-    this.caption.textContent = mark?.text ?? "";
-    this.caption.setAttribute("y", -ROSE_RADIUS * squash - 23);
+    const tilted = tilt >= 0.05 && { toward: downhill, text: `${this.mark ? "now " : ""}${tilt.toFixed(1)}° toward ${downhill}°` };
+    const marks = [this.mark, tilted].filter(Boolean);
+    this.pointers.forEach(({ needle, caption }, n) => {
+      const mark = marks[n];
+      needle.setAttribute("d", mark ? `M${spot(mark.toward)}L${spot(mark.toward + 140, 0.34)}L0,0L${spot(mark.toward - 140, 0.34)}Z` : "");
+      caption.textContent = mark?.text ?? "";
+      caption.setAttribute("y", -ROSE_RADIUS * squash - 23 - 14 * n);
+    });
   }
 }
