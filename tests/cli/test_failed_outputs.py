@@ -84,3 +84,30 @@ def test_export_refuses_a_table_before_it_writes(highway, table):
     th.Scenario(STEPS).save("s.toml")
     assert highway("export", "box", "--csv", table).status == 2
     assert not Path("box").exists()
+
+
+def test_selfplay_goes_on_when_a_record_cannot_be_saved(highway, monkeypatch):
+    fail_to_replace(monkeypatch, "game-0001.toml", OSError(28, "No space"))
+    words = "selfplay --games 2 --bots random --set box.road.long=1 --jobs 1 --out games --csv a.csv --json"
+    ran = highway(*words.split())
+    assert (ran.status, ran.json["games"], list(ran.json["unsaved"])) == (2, 2, ["game-0001.toml"])
+    assert "game-0001.toml: it cannot be written: no space" in ran.json["error"] in ran.err
+    assert set(contents()) == {Path("a.csv"), Path("games/game-0002.toml")}
+
+
+@pytest.mark.parametrize("command", ["tune", "sweep"])
+def test_a_study_goes_on_when_its_cache_fails(highway, monkeypatch, command):
+    th.Scenario(STEPS).save("s.toml")
+    study = 'scenarios = ["s.toml"]\nminimize = "wood"\nvary = { "pillar.diameter" = { choices = [10, 12] } }'
+    Path("study.toml").write_text(study)
+    real = Path.open
+
+    def open_on_full_disk(path, mode="r", *more, **named):
+        if mode == "a":
+            raise OSError(28, "No space")
+        return real(path, mode, *more, **named)
+
+    monkeypatch.setattr(Path, "open", open_on_full_disk)
+    ran = highway(command, "study.toml", "--jobs", 1, "--cache", "kept", "--csv", "a.csv")
+    assert ran.status == 0 and ran.out.count("the cache in kept could not be written: No space") == 1
+    assert len(Path("a.csv").read_text().splitlines()) == 3  # the heading and both candidates

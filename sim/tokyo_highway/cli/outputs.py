@@ -67,9 +67,13 @@ def attempt(arguments: SimpleNamespace, path: str, write: Callable[[str], object
         problem = str(error) if str(error).startswith(path) else f"{path} was not written: {error}"
     if arguments.interrupted:
         problem = f"{path} was not written, because the command was interrupted."
+    tell_unwritten(arguments, problem)
+    return False
+
+
+def tell_unwritten(arguments: SimpleNamespace, problem: str) -> None:
     complain(problem)
     arguments.unwritten.append(problem)
-    return False
 
 
 def save(arguments: SimpleNamespace, path: str | None, write: Callable[[str], object]) -> bool:

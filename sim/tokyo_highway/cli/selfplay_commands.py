@@ -30,6 +30,7 @@ def selfplay_command(arguments: SimpleNamespace) -> int:
     # Imported only now, so that bad input is refused without loading the engine.
     from ..bots.players import bot_files
     from ..studies.selfplay.selfplay import selfplay
+    from ..views.selfplay import unsaved_words
 
     check_outputs(
         [path for path in (arguments.out, arguments.plot, arguments.csv) if path is not None],
@@ -54,9 +55,10 @@ def selfplay_command(arguments: SimpleNamespace) -> int:
             out=arguments.out,
             **options,
         )
+    if result.unsaved:
+        outputs.tell_unwritten(arguments, unsaved_words(result))
     outputs.draw(arguments, result)
-    saved = (
-        f"The records are in {printable(arguments.out)}." if arguments.out else "--out DIR saves the records."
-    )
+    which = "The records that were saved" if result.unsaved else "The records"
+    saved = f"{which} are in {printable(arguments.out)}." if arguments.out else "--out DIR saves the records."
     status = INTERRUPTED if result.interrupted else OK
     return show(arguments, status, result.to_dict(), f"{result}\n{saved}")

@@ -118,6 +118,7 @@ class SelfplayData(JsonResult):
     green: int = 0  # the JSON has these two only if they play
     white: int = 0
     differences: FrozenMap[Difference] = field(default_factory=FrozenMap)  # of `versus`, on paired seeds
+    unsaved: FrozenMap[str] = field(default_factory=FrozenMap)  # the error of each record that was not saved
 
     @property
     def wins(self) -> FrozenMap[int]:

@@ -141,4 +141,14 @@ def describe_selfplay(result: SelfplayData) -> str:
     if result.versus:
         new = [warning for warning in result.versus.warnings if warning not in result.warnings]
         lines += [f"Warning, for the comparison: {warning}" for warning in new]
+    lines += [f"Warning: {unsaved_words(result)}"] if result.unsaved else []
     return "\n".join(map(printable, lines))
+
+
+def unsaved_words(result: SelfplayData) -> str:
+    """How many records could not be saved, with the error of the first."""
+    first, *others = result.unsaved.values()
+    count = (
+        f"{len(result.unsaved)} records were not saved. The first is" if others else "1 record was not saved:"
+    )
+    return f"{count} {first}"

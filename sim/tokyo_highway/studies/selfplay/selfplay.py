@@ -100,6 +100,7 @@ def selfplay(
     They have the same seeds, and the result's `differences` compares them in pairs.
     `tension` adds the figures `least_margin`, `near_falls` and `lead_changes`, which take time to measure.
     Each record is saved in the folder `out`, which must not hold the records of an earlier run.
+    If one cannot be saved, the games go on, and the result's `unsaved` has its name and the error.
     `jobs` and `executor` are as for `odds`, and so is Ctrl-C.
     """
     games = values.whole(games, Where(("games",)), 1, limits.GAMES)
@@ -130,6 +131,7 @@ def selfplay(
     all_totals, paired = [GameTotals() for _ in matches], PairedTotals()
     all_rows = tuple(GameRows(match.rules, match.tension) for match in matches)
     interrupted = False
+    unsaved: dict[str, str] = {}
     try:
         job = _InterleavedMatches(tuple(matches))
         outcomes = map_jobs(job, range(games * len(matches)), jobs=jobs, executor=executor)
@@ -142,7 +144,10 @@ def selfplay(
                     raise SimulationError(f"game {number + 1} crashed: {played!r}.") from played
                 if played.record and out is not None:
                     name = f"{'versus' if side else 'game'}-{number + 1:0{max(4, len(str(games)))}}.toml"
-                    played.record.save(Path(out, name))
+                    try:
+                        played.record.save(Path(out, name))
+                    except InputError as error:
+                        unsaved[name] = str(error)
                 all_rows[side].add(number + 1, played)
                 all_totals[side].count(played)
                 if versus is not None:
@@ -153,7 +158,8 @@ def selfplay(
     first, *second = (
         _result(match, totals, interrupted) for match, totals in zip(matches, all_totals, strict=True)
     )
-    first, second = replace(first, _games=all_rows), [replace(one, _games=all_rows[1:]) for one in second]
+    first = replace(first, _games=all_rows, unsaved=FrozenMap(sorted(unsaved.items())))
+    second = [replace(one, _games=all_rows[1:]) for one in second]
     if not second:
         return first
     shared = (name for name in first.figures if name in second[0].figures)

@@ -49,6 +49,7 @@ class Evaluator:
         self.seen: dict[Key, Candidate] = {}
         self._cache_file = None if cache is None else Path(cache) / f"{_fingerprint(measurer)}.jsonl"
         self._cached = self._read()
+        self.cache_warnings: list[str] = []  # one, once a candidate could not be kept
 
     def _start(self) -> dict[str, float]:
         """Return the values that the study's files give the varied keys."""
@@ -124,7 +125,7 @@ class Evaluator:
 
     def _how_to_resume(self) -> str:
         return " Finished candidates are kept, and the same command goes on from them." * bool(
-            self._cache_file
+            self._cache_file and not self.cache_warnings
         )
 
     def ranking(self, around: Mapping[str, float]) -> tuple[list[KeyInfluence], list[str]]:
@@ -188,7 +189,8 @@ class Evaluator:
             lines = self._cache_file.read_text("utf-8", errors="replace").splitlines()
         except OSError as error:
             raise InputError(
-                f"{self._cache_file.parent}: trials cannot be kept there: {error.strerror}."
+                f"{self._cache_file.parent}: trials cannot be kept there: {error.strerror}. "
+                "Choose another folder with --cache, or use --no-cache."
             ) from None
         kept = {}
         for line in lines:
@@ -205,7 +207,10 @@ class Evaluator:
                 with self._cache_file.open("a", encoding="utf-8") as file:
                     file.write(f"\n{json.dumps([thorough, candidate.to_dict()])}")
             except OSError as error:
-                raise InputError(f"{self._cache_file}: it cannot be written: {error.strerror}.") from None
+                self.cache_warnings = [
+                    f"the cache in {self._cache_file.parent} could not be written: {error.strerror}. "
+                    "The result is whole, but another run will measure some candidates again."
+                ]
 
 
 @contextmanager

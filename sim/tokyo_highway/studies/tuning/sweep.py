@@ -102,7 +102,7 @@ def sweep(
         # While one key is ranked, the others are held at the files' values, or as near as the grid comes.
         held = {key: min(max(start[key], axis[0]), axis[-1]) for key, axis in zip(chosen, axes, strict=True)}
         ranking, warnings = evaluator.ranking({**start, **held})
-        warnings += _grid_warnings(evaluator.measurer, grid, chosen)
+        warnings += [*_grid_warnings(evaluator.measurer, grid, chosen), *evaluator.cache_warnings]
     named = (name for name in FIGURES if any(evaluator.measurer.needs(s, name) for s in study.subjects))
     figure = "odds" if any(point.figure("odds") is not None for point in found) else next(named, "margin")
     figure = next(iter(study.selfplay_figures), figure)

@@ -92,7 +92,7 @@ def tune(
         start, measured = evaluator.evaluate([evaluator.start, winner.values], thorough=True)
         ranking, warnings = evaluator.ranking(winner.values)
         check = _recheck(evaluator, measured, warnings) if winner.met else None
-    warnings += _idle_tolerances(evaluator)
+    warnings += [*_idle_tolerances(evaluator), *evaluator.cache_warnings]
     piece_set = _piece_set(evaluator, winner) if winner.met else None
     if piece_set:
         # The saved set leaves out the keys that only a scenario gives, so it may differ from the studied one.
