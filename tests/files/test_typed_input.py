@@ -47,7 +47,9 @@ def test_other_sums_and_differences():
     assert pillar.pieces["r-a"].position[:2] == pytest.approx((0, 25.4), abs=0.01)
 
 
-@pytest.mark.parametrize("typed", ["2 ft-6", "2 ft 6", "2 ft-18 in", "1 ft 3 cm", "3 in 1 ft"])
+@pytest.mark.parametrize(
+    "typed", ["2 ft-6", "2 ft 6", "2 ft-18 in", "1 ft 3 cm", "3 in 1 ft", "2 ft -6 in", "2 ft- 6 1/2 in"]
+)
 def test_an_unclear_sum_is_refused(typed):
     with pytest.raises(th.InputError):
         mm(typed)
@@ -93,11 +95,40 @@ def test_nothing_is_saved_from_decimal_commas(highway):
 
 
 @pytest.mark.parametrize(
-    "tilts", [[18, 5, 17, 5], [18, 5], [18, 5, 17, 5, 18], [10, 20, 30], [18, 18, 30, 31]]
+    "tilts",
+    [
+        [18, 5, 17, 5],
+        [18, 5],
+        [18, 5, 17, 5, 18],
+        [10, 20, 30],
+        [18, 18, 30, 31],
+        [14, 14.5, 19.5, 20],
+        [9, 5, 9, 5, 9, 5],
+    ],
 )
 def test_readings_in_groups_are_not_averaged(tilts):
     with pytest.raises(th.InputError, match="seen 1: tilt: the readings fall into groups"):
         th.calibrate(th.Calibration([{"scenario": SLIDE, "toward": 0, "tilt": tilts}], fit="friction.car"))
+
+
+@pytest.mark.parametrize("tilts", [[17, 17, 19, 19], [15, 16.5, 20, 21.5], [16, 20], [16, 20, 20]])
+def test_readings_that_only_scatter_are_averaged(tilts):
+    seen = [{"scenario": SLIDE, "toward": 0, "tilt": tilts}]
+    (table,) = th.calibrate(th.Calibration(seen, fit="friction.car")).seen
+    assert table.mean == pytest.approx(sum(tilts) / len(tilts), abs=0.01)
+
+
+@pytest.mark.parametrize("tilt", ["[18,5; 17,5]", "[18,5 17,5]"])
+def test_decimal_commas_in_a_list_that_is_not_toml_are_named(tmp_path, tilt):
+    with pytest.raises(th.InputError, match="Write decimals with a point"):
+        th.load(calibration(tmp_path, tilt))
+
+
+def test_a_byte_of_shift_jis_is_not_taken_for_a_curly_quote(tmp_path):
+    (tmp_path / "s.toml").write_bytes('title = "ソ能"'.encode("shift_jis"))
+    with pytest.raises(th.InputError, match="not UTF-8") as refused:
+        th.load(tmp_path / "s.toml")
+    assert "curly" not in str(refused.value)
 
 
 def test_a_lone_reading_is_left_out_however_the_others_scatter():

@@ -29,6 +29,8 @@ _ENDINGS = {"html": (".html", ".htm"), "plot": (".png", ".svg", ".pdf"), "gif": 
 _UNQUOTED_LENGTH = (
     r"""[=:\[,]\s*(?:-?[\d.¼-¾][\d./ ¼-¾-]*(?:(?:mm|cm|in|inch|inches)\b|["”″])|"[\d./ ¼-¾-]+"")"""
 )
+# A curly quote at either end of a key or a value. One within a text may be a byte of another encoding.
+_CURLY_QUOTE = r"(?:^|[=:\[{,])\s*[“”‘’„]|[“”‘’„]\s*(?:[=:\]},#]|$)"
 
 
 def with_home(path: PathLike) -> str:
@@ -118,9 +120,9 @@ def _hint(line: str) -> str:
     """Advice for a line with a common mistake of syntax."""
     if re.search(_UNQUOTED_LENGTH, line[: limits.TEXT]):
         return ' A length with a unit goes in quotes, as in "2 1/4 in". Write in for the inch mark.'
-    if re.search("[“”‘’„]", line):
+    if re.search(_CURLY_QUOTE, line):
         return ' Use straight quotes ("), not curly ones.'
-    if re.search(r"=\s*-?\d+,\d", line):
+    if re.search(r"=\s*-?\d+,\d|\d,\d+\s*[; ]\s*-?\d", line):
         return " Write decimals with a point: 0.5."
     if re.search(r"=\s*(True|False|TRUE|FALSE)\b", line):
         return " Write true and false in lower case."

@@ -48,7 +48,7 @@ def _in_two_units(large: str, *small: str) -> str:
     return rf"([0-9]+)\s*(?i:{large})({_AMOUNT}(?:(?i:{spellings})(?![\w.]){mark}))"
 
 
-# For each large unit. After ft, a hyphen joins the two parts, and with a space beside it, it is a minus.
+# For each large unit. After ft, a hyphen joins the two parts, and between spaces it is a minus.
 _TWO_UNITS = {
     "ft": _in_two_units(rf"(?:{_SPELLINGS['ft']})(?:-|\s*)|{_FOOT_MARK}\s*(?:-\s*)?", "in"),
     "m": _in_two_units(rf"(?:{_SPELLINGS['m']})\s*", "cm", "mm"),
@@ -56,6 +56,9 @@ _TWO_UNITS = {
 }
 _UNNAMED_TWO_UNITS = re.sub(r"\((?!\?)", "(?:", "|".join(_TWO_UNITS.values()))
 _FEET_AND_BARE_NUMBER = re.compile(rf"[0-9]\s*(?i:{_SPELLINGS['ft']})-[0-9][0-9./ ]*$")
+_FEET_AND_LOPSIDED_HYPHEN = re.compile(
+    rf"[0-9]\s*(?i:{_SPELLINGS['ft']})(?:\s+-|-\s+){_AMOUNT}(?:(?i:{_SPELLINGS['in']})(?!\w)|{_INCH_MARK})"
+)
 _TOKEN = re.compile(rf"{_UNNAMED_TWO_UNITS}|{_UNNAMED_LENGTH}|{_NUMBER}|{NAME}(?:\.{NAME})*|{_INCH_MARK}|\S")
 _WORD = re.compile(rf"(?:{_UNNAMED_LENGTH}|{_NUMBER}|{NAME}|\S)+")
 _HYPHENATED = re.compile(r"(?<=[0-9¼-¾⅐-⅞])-(inch|in)\b", re.IGNORECASE)
@@ -124,6 +127,10 @@ class _Parser:
         if _FEET_AND_BARE_NUMBER.search(text):
             raise self._error(
                 'may mean feet and inches. Give both units, as in "2 ft 6 in" or "2 ft - 6 mm".'
+            )
+        if _FEET_AND_LOPSIDED_HYPHEN.search(text):
+            raise self._error(
+                'may be a sum or a difference. Write "2 ft 6 in" to add, or "2 ft - 6 in" to subtract.'
             )
 
     def result(self) -> float:

@@ -12,6 +12,7 @@ from ...model.errors import Where
 LEVEL_ERROR = 0.5  # degrees; the standard deviation of the level's own error, which repeats do not reduce
 WORN_EDGES = 1.0  # degrees by which rounded edges and a wrong diameter may change a tilt at which pieces tip
 STRAY = 6.0  # degrees from the median, within which a reading is never taken for a slip of the pen
+GROUP_GAP = 3.0  # degrees; two tight groups that are nearer than this are taken for scatter
 CHI_SQUARE_95 = 3.84  # the rise in misfit at the ends of a 95% interval
 NO_FIT = 16.0  # the misfit, of four standard errors, from which a table is left out
 
@@ -61,12 +62,12 @@ def check_one_group(tilts: Sequence[float], where: Where) -> None:
 
     Lone readings beside a group that has the majority are strays, which `summarise` leaves out.
     """
-    groups = _groups(tilts)
+    groups = _two_tight_groups(tilts) or _groups(tilts)
     *others, largest = sorted(map(len, groups))
     if max(others, default=0) > 1 or largest <= sum(others):
         shown = " and ".join(f"[{', '.join(f'{tilt:g}' for tilt in group)}]" for group in groups)
         raise where.error(
-            f"the readings fall into groups more than {STRAY:g}° apart, {shown}, and cannot be averaged. "
+            f"the readings fall into groups, {shown}, and cannot be averaged. "
             "If you typed decimal commas, write 18.5 for 18,5. Otherwise take the readings again, "
             "or keep only those that you trust."
         )
@@ -80,6 +81,16 @@ def _groups(tilts: Sequence[float]) -> list[list[float]]:
             groups.append([])
         groups[-1].append(tilt)
     return groups
+
+
+def _two_tight_groups(tilts: Sequence[float]) -> list[list[float]]:
+    """Two groups of several readings, if the gap between them is over four times the width of each."""
+    ordered = sorted(tilts)
+    for n in range(2, len(ordered) - 1):
+        low, high = ordered[:n], ordered[n:]
+        if high[0] - low[-1] > max(GROUP_GAP, 4 * (low[-1] - low[0]), 4 * (high[-1] - high[0])):
+            return [low, high]
+    return []
 
 
 def _without_strays(readings: Sequence[float]) -> list[float]:
