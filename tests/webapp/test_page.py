@@ -295,6 +295,17 @@ def test_the_camera_keeps_tiers_rings_and_ghosts_uncovered(me, size):
     do(me, "new", mode="sandbox", rules={"edition": "pegboard"})
 
 
+def test_a_short_phone_still_shows_the_structure_beside_the_details(me):
+    me.page.set_viewport_size({"width": 375, "height": 553})
+    do(me, "new", mode="sandbox", rules={"edition": "pegboard"})
+    do(me, "play", step={"road": "r", "size": "long", "on": ["tall A3", "tall A6"]})
+    me.press("Details")
+    me.until("app.connection.state.margin")
+    assert covered(me, [[x, 60, z] for x in (-60, 60) for z in (0, 60)]) == []
+    assert is_in_reach(me, "#tools > :first-child")
+    me.press("Details")
+
+
 def test_pieces_that_are_knocked_down_together_are_paid_for_once(me):
     do(me, "new", mode="game", rules={"edition": "boxed"})
     for to, discs in (([0, 105], 2), ([120, -102], 2), ([-60, 210], 1)):
