@@ -1,5 +1,6 @@
 """What the replay page says and shows is what happened."""
 
+import itertools
 import math
 
 import numpy as np
@@ -140,3 +141,12 @@ def test_a_piece_that_was_shifted_to_fit_says_so():
     turns = [{"to": [-57, 137], "discs": 2}]  # a road spans at most 114 + 22 mm from red's first disc
     lines = page_data(th.replay(th.Record(turns, rules={"edition": "boxed"}), fit=3))["lines"]
     assert any(line["text"].startswith("--fit shifted p1") for line in lines)
+
+
+def test_a_close_call_that_several_steps_of_a_turn_share_is_told_once():
+    # The entrances slope by about 5.5°, and these cars slide from atan 0.1 = 5.7°.
+    turns = [{"to": [60, 40], "discs": 2}, {"to": [-21, 94], "discs": 2}]
+    record = th.Record(turns, rules={"edition": "boxed"}, pieces={"friction.car": 0.1})
+    lines = str(th.replay(record)).splitlines()
+    assert any("Close call" in line for line in lines)
+    assert all(line != following for line, following in itertools.pairwise(lines))

@@ -159,8 +159,9 @@ def consequences_by_event(clip: Clip) -> list[tuple[Event | None, str]]:
 
 
 def cautions(calls: Sequence[CloseCall], aids: Sequence[Aid]) -> list[str]:
-    """A sentence for each close call and each aid."""
-    return [f"Close call: {call.message}." for call in calls] + [f"{aid.message}." for aid in aids]
+    """A sentence for each close call and each aid. One that several steps share is said once."""
+    said = [f"Close call: {call.message}." for call in calls] + [f"{aid.message}." for aid in aids]
+    return list(dict.fromkeys(said))
 
 
 def turn_lines(clips: Sequence[Clip]) -> list[str]:
