@@ -1,32 +1,26 @@
-"""Statics, screening, `run` and MuJoCo on 200 random highways. Use: python -m benchmarks.highways"""
+"""Seeded highways and ramps of the pegboard edition, of perfect and of hand-sawn pieces."""
 
 from __future__ import annotations
 
 import math
 import random
-import statistics
-import sys
-import time
 from collections.abc import Callable
-from typing import Any
+
+import numpy as np
 
 import tokyo_highway as th
 from tokyo_highway.files.scenarios import resolve_scenario
+from tokyo_highway.files.steps.writer import action_steps
 from tokyo_highway.model.position import Position
 from tokyo_highway.model.watcher import Watcher
-from tokyo_highway.parallel import map_jobs
 from tokyo_highway.physics.step import set_down
-from tokyo_highway.statics.contacts import Outlines, islands
-from tokyo_highway.statics.equilibrium import balances
-from tokyo_highway.statics.settling import Settler
-from tokyo_highway.studies.stability.trials import Trials
-from tokyo_highway.studies.stability.weakest import islands_of, weakest
+from tokyo_highway.play.wood_errors import DRAWS, with_wood_errors
+from tokyo_highway.statics.island import Load, islands
+from tokyo_highway.statics.settle import settle
 
-from .cases import Steps, bridge
-from .report import publish, share, table
+from .cases import Steps, at, bridge
 
-COUNT = 200
-TRIALS = 2  # of each highway
+LOADS = ("bare", "car", "block", "post", "tier", "end on a top", "discs", "edge across a top")
 
 
 def by_statics(steps: Steps) -> tuple[bool, Position]:
@@ -35,12 +29,10 @@ def by_statics(steps: Steps) -> tuple[bool, Position]:
     planned = resolve_scenario(scenario, scenario.settings)
     position, verdicts = Position(planned.box), []
     for action in (action for move in planned.moves for action in move.actions):
-        position, _, disturbed = set_down(position, action, Watcher())
-        for island in islands(position.box, position.pieces.values(), disturbed, Outlines(24)):
-            if island.flat:
-                verdicts.append(balances(island, position.down, 24, 4)[0])
-            else:
-                verdicts.append(Settler(island).settle(position.down).holds)
+        position, near = set_down(position, action, Watcher())
+        verdicts += [
+            settle(island, Load(position.down), swings=False).rests for island in islands(position, near)
+        ]
     return all(verdicts), position
 
 
@@ -77,92 +69,48 @@ def highway(seed: int) -> Steps:
     return build(low + hair * rng.uniform(-1, 0.5) if near else start + (low - start) * rng.uniform(0, 0.6))
 
 
-def timed(job: Callable[[], Any]) -> tuple[Any, float]:
-    began = time.process_time()
-    return job(), time.process_time() - began
+def imperfect_highway(seed: int) -> Steps:
+    """One of the random highways, with every pillar and road drawn from the `hand-sawn` preset."""
+    scenario, rng = th.Scenario(highway(seed), tolerance={"preset": "hand-sawn"}), np.random.default_rng(seed)
+    plan = resolve_scenario(scenario, scenario.settings)
+    actions = [action for move in plan.moves for action in move.actions]
+    draws = rng.standard_normal((len(actions), DRAWS)).tolist()
+    empty = Position(plan.box)
+    return action_steps(
+        [with_wood_errors(empty, a, plan.tolerance, d) for a, d in zip(actions, draws, strict=True)]
+    )
 
 
-def examine(seed: int) -> dict[str, Any]:
-    from . import peer  # the tests use the highways, and have no MuJoCo
-
-    steps = highway(seed)
-    scenario = th.Scenario(steps)
-    built = th.run(scenario)
-    statics, seats = by_statics(steps)
-    pieces = list(seats.pieces.values())
-    found = {"run": built.verdict == "stands", "statics": statics, "mujoco": peer.stands(seats.box, pieces)}
-    if found["run"]:
-        position, toward = built.recording.end, random.Random(-seed).uniform(0, 360)
-        (failure, doubts), seconds = timed(lambda: weakest(position, islands_of(position), toward, "auto"))
-        found |= {"margin": failure.tilt, "doubt": doubts, "peer": peer.margin(seats.box, pieces, toward)}
-        if not doubts:
-            (failure, _), slow = timed(lambda: weakest(position, islands_of(position), toward, "pybullet"))
-            found |= {"tilted": failure.tilt, "seconds": (seconds, slow)}
-    jobs = [
-        Trials(resolve_scenario(scenario, scenario.settings), True, built.events, seed, screened)
-        for screened in (True, False)
+def ramp(seed: int) -> tuple[th.Scenario, float]:
+    """A ramp of 1° to 15° on fixed or free pillars, and a direction. Every third one is nearly lengthwise."""
+    rng, load = random.Random(seed), LOADS[seed % len(LOADS)]
+    yaw, span, fixed = rng.uniform(0, 360), rng.uniform(70, 125), rng.random() < 0.35
+    slope = rng.uniform(1, 5 if load in ("post", "tier") else 15)
+    low = rng.choice([20, 20, 40])
+    high = low + span * math.tan(math.radians(slope))
+    steps: Steps = [
+        {"pillar": "a", "size": low, "at": at(-span / 2, yaw), "fixed": fixed},
+        {"pillar": "b", "size": round(high, 2), "at": at(span / 2, yaw), "fixed": fixed},
     ]
-    found["trials"] = []
-    for number in range(TRIALS):
-        screened = jobs[0](number)
-        found["trials"].append((not screened.failure, not jobs[1](number).failure, screened.in_engine))
-    return found
-
-
-def agreement(every: list[dict[str, Any]], *names: str) -> str:
-    """On how many highways these methods give one verdict."""
-    return share(sum(len({found[name] for name in names}) == 1 for found in every), len(every))
-
-
-def margin_rows(standing: list[dict[str, Any]]) -> list[tuple[str, str]]:
-    """How the margins of the highways that stand compare with PyBullet's and MuJoCo's."""
-    solved = [found for found in standing if not found["doubt"]]
-
-    def within(group: list[dict[str, Any]], key: str, error: float) -> str:
-        return share(sum(abs(found["margin"] - found[key]) <= error for found in group), len(group))
-
-    return [
-        ("Margins that needed PyBullet", share(len(standing) - len(solved), len(standing))),
-        ("Margin by statics within 0.5° of tilting in PyBullet", within(solved, "tilted", 0.5)),
-        ("The most by which it was later", f"{max(f['margin'] - f['tilted'] for f in solved):.2f}°"),
-        ("Margin within 1° of tilting in MuJoCo", within(standing, "peer", 1)),
-    ]
-
-
-def trial_rows(every: list[dict[str, Any]]) -> list[tuple[str, str]]:
-    """How the screened trials compare with the simulated ones."""
-    trials = [trial for found in every for trial in found["trials"]]
-    return [
-        ("Trials that needed PyBullet", share(sum(engine for *_, engine in trials), len(trials))),
-        ("Screened trials with the simulated verdict", share(sum(a == b for a, b, _ in trials), len(trials))),
-        ('False "stands" among them', str(sum(a and not b for a, b, _ in trials))),
-    ]
-
-
-def main() -> None:
-    results = {}
-    for seed, found in map_jobs(examine, range(COUNT)):
-        print(seed, found, file=sys.stderr, flush=True)
-        if isinstance(found, Exception):
-            raise found
-        results[seed] = found
-    every = list(results.values())
-    standing = [found for found in every if found["run"]]
-    solved = [found for found in standing if not found["doubt"]]
-    quick, slow = (sum(found["seconds"][n] for found in solved) for n in (0, 1))
-    median = statistics.median(found["seconds"][1] / found["seconds"][0] for found in solved)
-    odd = [str(s) for s, f in sorted(results.items()) if f["run"] != f["mujoco"] and f["statics"] != f["run"]]
-    rows = [
-        *margin_rows(standing),
-        ("Statics against tilting in PyBullet", f"{slow / quick:.0f}× faster (median {median:.0f}×)"),
-        *trial_rows(every),
-        ("`run` agrees with MuJoCo", agreement(every, "run", "mujoco")),
-        ("`run` agrees with statics", agreement(every, "run", "statics")),
-        ("MuJoCo agrees with statics", agreement(every, "mujoco", "statics")),
-        ("Seeds where `run` differs from both", ", ".join(odd) or "none"),
-    ]
-    publish("stability.md", "highways", table(("Measure", "Result"), rows))
-
-
-if __name__ == "__main__":
-    main()
+    road = {"road": "r", "size": "long", "on": ["a", "b"], "across": rng.uniform(-0.8, 0.8)}
+    pieces, along = {}, rng.uniform(-25, 25)
+    if load == "discs":
+        count, pieces = rng.randint(1, 4), {"pillar.diameter": 22, "road.width": 10, "road.thickness": 2}
+        steps = [
+            {"pillar": f"{name}{n}", "size": 10, **({"on": f"{name}{n - 1}"} if n else {"at": at(x, yaw)})}
+            for name, x, height in (("a", -48, count), ("b", 48, count + 1))
+            for n in range(height)
+        ]
+        road |= {"size": 114, "on": [f"a{count - 1}", f"b{count}"]}
+    elif load == "end on a top":
+        road |= {"lap": {"a": rng.uniform(3, 9)}}
+    elif load == "edge across a top":
+        road |= {"rotate": rng.choice([-1, 1]) * math.degrees(rng.uniform(4, 7) / (span / 2))}
+    extra: dict[str, Steps] = {
+        "car": [{"car": "c", "on": "r", "along": along, "across": rng.uniform(-2, 2)}],
+        "block": [{"block": "k", "size": [20, 12, rng.uniform(5, 20)], "on": "r", "along": along}],
+        "post": [{"pillar": "p", "size": rng.choice(["short", "medium"]), "on": "r", "along": along}],
+        "tier": [{"road": "t", "size": "short", "on": ["short r -25", "short r 25"]}],
+    }
+    toward = yaw + (rng.choice([0, 180]) + rng.uniform(-15, 15) if seed % 3 == 0 else rng.uniform(0, 360))
+    return th.Scenario([*steps, road, *extra.get(load, [])], pieces=pieces), round(toward % 360, 1)

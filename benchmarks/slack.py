@@ -85,7 +85,7 @@ def measure(seed: int) -> dict[str, Any] | None:
     start = time.process_time()
     slack = slack_of(exact.recording.end)
     cost = time.process_time() - start
-    assert slack and slack.toward is not None
+    assert slack
 
     def stands(piece: str, toward: float, mm: float) -> bool:
         changed = shifted(steps, exact, piece, toward, max(0.0, mm))

@@ -77,3 +77,32 @@ def cities(count: int) -> th.Scenario:
                 copy["at"] = [step["at"][0] + 400 * (n % 2 - 0.5), step["at"][1] + 190 * (n // 2 - 2)]
             steps.append(copy)
     return th.Scenario(steps, pieces={"board.length": 800, "board.width": 1000})
+
+
+def chain_of_roads(count: int, rise: float = 10.0) -> th.Scenario:
+    """About `count` pieces that all hang together: roads from pillar to pillar, winding over the table.
+
+    Every other pillar is higher by `rise`, which makes the roads ramps.
+    """
+    steps: Steps = []
+    for n in range((count + 1) // 2):
+        row, column = divmod(n, 11)
+        x = 350 + 142 * (10 - column if row % 2 else column)
+        steps.append(
+            {"pillar": f"p{n}", "size": 20 + rise * (n % 2), "diameter": 30, "at": [x, 142 * row - 1400]}
+        )
+        steps += [{"road": f"r{n}", "size": 124, "on": [f"p{n - 1}", f"p{n}"]}] * (n > 0)
+    return th.Scenario(steps)
+
+
+def wall(count: int) -> th.Scenario:
+    """A wall of up to four courses, in which each block lies across two."""
+    longest = (count + 6) // 4
+    steps: Steps = [
+        {"block": f"0-{n}", "size": [20, 20, 8], "at": [22 * (n - longest / 2), 400]} for n in range(longest)
+    ]
+    for course in range(1, 4):
+        for n in range(longest - course):
+            below = [f"{course - 1}-{n}", f"{course - 1}-{n + 1}"]
+            steps.append({"block": f"{course}-{n}", "size": [20, 20, 8], "on": below})
+    return th.Scenario(steps)

@@ -6,11 +6,11 @@ import random
 import pytest
 
 import tokyo_highway as th
+from tokyo_highway.geometry.ground import ground_of
+from tokyo_highway.geometry.movement import judge
 from tokyo_highway.model.actions import Push
 from tokyo_highway.model.space import turn
 from tokyo_highway.model.watcher import Watcher
-from tokyo_highway.physics.piece_states import judge
-from tokyo_highway.physics.step import advance
 from tokyo_highway.play.simulation import simulate
 
 GRAVITY = 9810.0
@@ -29,7 +29,7 @@ def highway(*heights):
 @pytest.mark.parametrize("speed", [100, 160])
 def test_a_level_road_slides_as_far_as_friction_lets_it(speed):
     before = highway(2, 2)
-    after, _, _ = simulate(before, Push("r", (speed, 0, 0)), Watcher())
+    after, _, *_ = simulate(before, Push("r", (speed, 0, 0)), Watcher())
     slid = math.dist(before.pieces["r"].pose.position, after.pieces["r"].pose.position)
     assert slid == pytest.approx(speed**2 / (2 * before.box["friction.wood"] * GRAVITY), rel=0.1)
 
@@ -39,8 +39,8 @@ def test_a_flicked_ramp_ends_as_it_does_when_watched_by_time(seed):
     rng = random.Random(seed)
     before, speed, angle = highway(2, 3), 100 + 35 * seed, rng.uniform(0, math.tau)
     push = Push("r", (speed * math.cos(angle), speed * math.sin(angle), 0))
-    quick, clip, _ = simulate(before, push, Watcher())
-    slow, _ = advance(before, push, Watcher(), skipping=False)
+    quick, clip, *_ = simulate(before, push, Watcher())
+    slow = simulate(before, push, Watcher(), skipping=False).position
     assert {n: p.state for n, p in quick.pieces.items()} == {n: p.state for n, p in slow.pieces.items()}
     if all(piece.upright for piece in slow.pieces.values()):
         assert math.dist(quick.pieces["r"].pose.position, slow.pieces["r"].pose.position) < 0.15
@@ -49,9 +49,10 @@ def test_a_flicked_ramp_ends_as_it_does_when_watched_by_time(seed):
 
 
 @pytest.mark.parametrize(("axis", "state"), [("forward", "standing"), ("left", "fallen")])
-def test_a_road_beside_another_has_fallen_only_if_its_edge_has_moved_a_millimetre(axis, state):
+def test_a_road_that_comes_down_on_another_has_fallen_only_if_its_edge_has_moved_a_millimetre(axis, state):
     """Turned by 1.5°, its side moves 5 mm × 0.026 = 0.13 mm, and its end 57 mm × 0.026 = 1.5 mm."""
-    road = highway(2, 2).pieces["r"]
-    beside = road.changed(id="beside", pose=road.pose.shifted(road.pose.left, 10.05))
+    position = highway(2, 2)
+    road = position.pieces["r"]
     turned = road.at(road.pose.turned(turn(getattr(road.pose, axis), math.radians(1.5)), road.pose.position))
-    assert judge(turned, [beside], {}) == state
+    under = road.changed(id="under", pose=turned.pose.shifted(turned.pose.up, -2.0))
+    assert judge(turned, [under], {}, ground_of(position.box)) == state

@@ -23,7 +23,7 @@ def test_a_tipped_pillar_leans_by_the_closed_form_or_falls_out(seed):
     if lean is None:
         assert (pillar.state, pillar.hole, note) == ("fallen", None, "p came out of hole A4")
     else:
-        assert (pillar.state, pillar.hole) == ("slid", "A4")
+        assert (pillar.state, pillar.hole) == ("standing", "A4")
         assert float(note.removeprefix("p leans by ").split("°")[0]) == pytest.approx(lean, abs=0.5)
 
 

@@ -10,7 +10,7 @@ import pytest
 import tokyo_highway as th
 from tokyo_highway.model.actions import Push
 from tokyo_highway.model.watcher import Watcher
-from tokyo_highway.physics.step import advance
+from tokyo_highway.play.simulation import simulate
 
 
 def python(code):
@@ -33,10 +33,10 @@ def test_a_step_is_a_function_of_its_position():
     position = th.run("counterweight").recording.end
     before = pickle.dumps(position)
     flick = Push("load", (100, 40, 0))
-    first = advance(position, flick, Watcher())
+    first = simulate(position, flick, Watcher())[:2]
     assert pickle.dumps(position) == before
     assert first[0] != position
-    assert advance(pickle.loads(before), flick, Watcher()) == first
+    assert simulate(pickle.loads(before), flick, Watcher())[:2] == first
 
 
 def test_threads_do_not_share_a_world():

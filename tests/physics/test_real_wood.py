@@ -7,8 +7,7 @@ import pytest
 
 import tokyo_highway as th
 from benchmarks import cases, wood_cases
-from benchmarks.highways import by_statics
-from benchmarks.imperfect_highways import imperfect_highway
+from benchmarks.highways import by_statics, imperfect_highway
 from tokyo_highway.files.scenarios import resolve_scenario
 from tokyo_highway.model.watcher import Watcher
 from tokyo_highway.physics.tilt_trial import try_tilt

@@ -68,4 +68,4 @@ def test_what_never_rests_has_no_verdict(monkeypatch):
 def test_a_blow_up_has_no_verdict(monkeypatch):
     monkeypatch.setattr(world.Engine, "velocity", lambda self, name: ((math.nan, 0, 0), (0, 0, 0)))
     with pytest.raises(th.SimulationError, match="blew up"):
-        th.run("city")
+        th.run("chain-collapse")

@@ -9,13 +9,13 @@ import pytest
 
 import tokyo_highway as th
 from tokyo_highway.geometry import gaps, seats
+from tokyo_highway.geometry.ground import ground_of
 from tokyo_highway.geometry.meshes import generate
 from tokyo_highway.geometry.solids import solid_of
-from tokyo_highway.geometry.tip_seats import on_tip_and_rim
 from tokyo_highway.model.actions import Place
 from tokyo_highway.model.box import Flaws, Shape
 from tokyo_highway.model.position import Piece
-from tokyo_highway.model.space import Pose, X, Y, Z, scale, travel
+from tokyo_highway.model.space import Pose, X, Y, Z, scale
 
 STICK = Shape("road", (114.0, 10.0, 2.0), round_ends=True)
 ENTRANCE = [
@@ -73,7 +73,7 @@ def test_a_car_that_slides_off_an_entrance_has_fallen():
 
 
 @pytest.mark.parametrize("seed", range(24))
-def test_the_formula_for_a_seat_gives_the_pose_of_the_general_search(seed, monkeypatch):
+def test_a_ramp_s_seat_touches_both_supports_and_is_not_rolled(seed):
     rng = random.Random(seed)
     heights = rng.sample([10, 20, 30, 40], 2)
     steps = [
@@ -89,7 +89,11 @@ def test_the_formula_for_a_seat_gives_the_pose_of_the_general_search(seed, monke
         if seed % 2
         else replace(place, along=rng.uniform(-2, 2))
     )
-    found = []
-    monkeypatch.setattr(seats, "on_tip_and_rim", lambda *given: found.append(on_tip_and_rim(*given)))
-    searched = seats.seated(position, place).pose
-    assert travel(found[0][0], searched, STICK.radius) < 1e-4
+    road = seats.seated(position, place)
+    supports = [
+        position.pieces["a"],
+        position.pieces["b"] if "b" in place.on else ground_of(position.box).table,
+    ]
+    # Measured between rounded edges, by the distance search that the seat does not use.
+    assert [gaps.gap(road, support).size for support in supports] == pytest.approx([0.015] * 2, abs=0.02)
+    assert road.pose.left[2] == pytest.approx(0, abs=1e-9)

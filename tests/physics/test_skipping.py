@@ -14,18 +14,9 @@ def test_random_structures_get_the_same_verdict_either_way(seed):
     assert th.run(scenario).verdict == run_to_verdict(scenario, skipping=False).verdict
 
 
-def test_a_step_loads_only_its_own_stack(monkeypatch):
-    stacks = {}
-    add = Engine.add
-
-    def spy(engine, name, *rest):
-        if name[0] in "abcd" and not name.startswith("blue"):
-            stacks.setdefault(engine, set()).add(name[0])
-        add(engine, name, *rest)
-
-    monkeypatch.setattr(Engine, "add", spy)
+def test_gentle_steps_that_stand_never_start_the_engine(monkeypatch):
+    monkeypatch.setattr(Engine, "add", lambda *given: pytest.fail("a body was loaded"))
     assert th.run("city").verdict == "stands"
-    assert len(stacks) >= 40 and all(len(letters) == 1 for letters in stacks.values())
 
 
 def test_a_falling_piece_wakes_what_it_hits_and_nothing_else():

@@ -4,7 +4,6 @@ import math
 import re
 from pathlib import Path
 
-import highspy
 import pytest
 
 import tokyo_highway as th
@@ -188,15 +187,3 @@ def test_a_second_pillar_in_one_hole_gets_a_warning(spot):
         assert "Warning: step 2: a already stands in hole A1" in str(result)
         assert len(result.to_dict()["warnings"]) == 1
     assert not run([PILLAR, {"pillar": "q", "size": "short", "on": "p"}]).warnings
-
-
-def test_statics_works_after_other_code_has_set_the_solvers_threads():
-    highspy.Highs.resetGlobalScheduler(True)
-    other = highspy.Highs()
-    other.silent()
-    other.setOptionValue("threads", 3)
-    other.addVar(0, 1)
-    assert other.run() == highspy.HighsStatus.kOk
-    found = th.margin(th.Scenario([PILLAR]), toward=0)
-    highspy.Highs.resetGlobalScheduler(True)
-    assert (found.method, found.tilt) == ("statics", pytest.approx(atan(12 / 60), abs=0.1))

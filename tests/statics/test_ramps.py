@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import tokyo_highway as th
-from benchmarks import ramps
+from benchmarks import highways
 from benchmarks.cases import at, atan, bridge
 from tokyo_highway.play.run import run_to_verdict
 
@@ -39,7 +39,8 @@ def test_an_end_on_a_level_top_has_the_tops_friction_cone(slope, downhill):
     """The lever rule gives each end's load square to the road. The low end's cone is turned by the slope."""
     *pillars, road = ramp(slope, 0)
     found = margin([*pillars, {**road, "lap": {"a": 6}}], toward=180 * downhill)
-    built = found.built.pieces["r"]
+    # Sliding down flattens the ramp and so holds it again, until it has gone the 1 mm that counts as moved.
+    built = margin([*pillars, {**road, "lap": {"a": 6 + downhill}}], toward=0).built.pieces["r"]
     sign, rise, half = (1 if downhill else -1), math.radians(built.tilt), built.size[2] / 2
     end = built.position[0] - 80 * math.cos(rise) + half * math.sin(rise)
     span = (50 - 6 - end) / math.cos(rise)  # from the road's end to the near rim of the high pillar
@@ -62,9 +63,10 @@ def test_a_stack_of_discs_tips_as_one_pillar(count):
 
 @pytest.mark.parametrize("seed", [8, 13, 31, 34, 45])
 def test_ramps_with_each_kind_of_load_agree_with_pybullet(seed):
-    method, by_statics, by_tilting = ramps.compare(seed)
-    assert method == "statics"
-    assert by_statics == pytest.approx(by_tilting, abs=0.5)
+    scenario, toward = highways.ramp(seed)
+    found, tilted = (th.margin(scenario, toward=toward, engine=engine) for engine in ("auto", "pybullet"))
+    assert found.method == "statics"
+    assert found.tilt == pytest.approx(tilted.tilt, abs=0.5)
 
 
 def test_the_worst_direction_is_no_better_than_any_other():
@@ -74,19 +76,18 @@ def test_the_worst_direction_is_no_better_than_any_other():
         assert th.margin(FAULTS / "stacked-discs.toml", toward=toward).tilt >= found.tilt - 0.15
 
 
-def test_a_tower_too_slender_for_the_solver_says_who_decided():
+def test_a_tower_too_slender_for_the_solver_stands_by_statics_and_cannot_be_shaken():
     tower = [dict(step) for step in th.load(FAULTS / "slender-tower.toml").steps]
     result = th.run(th.Scenario(tower), set={"pillar.diameter": 1})
     assert result.verdict == "stands"  # every load lies between its two pillars, and on their line
-    assert "statics" in {aid.kind for aid in result.aids}
     with pytest.raises(th.SimulationError, match="beyond the solver"):
         th.run(th.Scenario([*tower, {"shake": 0.001, "seconds": 20}]), set={"pillar.diameter": 1})
 
 
 def test_a_pillar_that_tips_and_is_caught_is_left_to_pybullet():
-    """Statics alone finds a balance up to 11.7° here, but the pillars tip and are caught first."""
-    scenario, toward = ramps.ramp(98)
+    """The pillars tip until their tops lie against the ramp, and statics cannot judge that jolt."""
+    scenario, toward = highways.ramp(98)
     tilted = th.Scenario([*scenario.steps, {"tilt": 10.5, "toward": toward}])
     assert th.run(tilted).verdict == run_to_verdict(tilted, skipping=False).verdict
     found = th.margin(scenario, toward=toward)
-    assert found.method == "pybullet" and found.tilt < 10.5
+    assert found.method == "pybullet" and "jumps to a new rest" in found.note

@@ -8,13 +8,7 @@ from hypothesis import strategies as st
 
 import tokyo_highway as th
 from benchmarks.cases import atan
-from benchmarks.highways import by_statics, highway
-from benchmarks.imperfect_highways import HAND_SAWN, imperfect_highway
-from tokyo_highway.files.scenarios import resolve_scenario
-from tokyo_highway.statics.allowance import Allowance
-from tokyo_highway.statics.load_paths import trace_loads
-from tokyo_highway.statics.screening import screen
-from tokyo_highway.studies.stability.trials import Trials
+from benchmarks.highways import by_statics
 
 
 def margin(steps, toward=None, **pieces):
@@ -76,7 +70,7 @@ def test_feet_that_lean_opposite_ways_leave_each_pillar_its_load_on_the_rim():
     pillar, road, angle = math.pi * 36 * 40, 150 * 16 * 3 / 2, math.radians(1.5)
     height = (pillar * 20 + road * 40) / (pillar + road)
     one_pillar = atan((6 + height * math.sin(angle) - 6 * road / (pillar + road)) / height)
-    assert one_pillar - 0.2 < margin(on_medium_pillars(90, 270), 90).tilt < 10
+    assert one_pillar - 0.2 < th.margin(th.Scenario(on_medium_pillars(90, 270)), toward=90).tilt < 10
 
 
 @pytest.mark.parametrize(("bow", "along"), [(2, 60), (2, -60), (-3, 50), (1, 0)])
@@ -130,35 +124,19 @@ def test_an_askew_foot_leans_as_far_as_its_hole_lets_it(diameter, lean):
     assert (built.verdict, built.pieces["p"].tilt) == ("stands", pytest.approx(lean, abs=0.15))
 
 
-@pytest.mark.parametrize("seed", range(0, 24, 2))
-def test_the_lever_rule_proves_only_what_the_linear_program_finds_too(seed):
-    """These highways are built near their limit, and their flaws bring about half of them down."""
-    stands, position = by_statics(imperfect_highway(seed))
-    proof = trace_loads(position, position.pieces.values(), Allowance(0.0, 0.0))
-    assert stands or proof is None
-
-
 @pytest.mark.parametrize(("across", "holds"), [(0, True), (2, True), (6.5, False), (-6.5, False)])
-def test_the_lever_rule_knows_that_a_road_needs_its_centre_over_the_askew_tops(across, holds):
+def test_a_road_needs_its_centre_over_the_askew_tops(across, holds):
     pillars = [{"pillar": hole, "size": "short", "on": hole, "top": {"askew": 1}} for hole in ("A3", "A6")]
-    _, position = by_statics([*pillars, {"road": "r", "size": "long", "on": ["A3", "A6"], "across": across}])
-    assert bool(trace_loads(position, position.pieces.values(), Allowance(0.1, 0.2))) == holds
+    assert (
+        by_statics([*pillars, {"road": "r", "size": "long", "on": ["A3", "A6"], "across": across}])[0]
+        == holds
+    )
 
 
-@pytest.mark.parametrize(("spare", "sure"), [(1.5, True), (0.9, False)])
-def test_screening_vouches_for_leaning_pillars_only_with_friction_to_hold_them(spare, sure):
-    """A block on a top that slopes by 4° needs a friction of tan 4°."""
+@pytest.mark.parametrize(("spare", "holds"), [(1.05, True), (0.95, False)])
+def test_a_block_on_a_top_that_slopes_by_4_degrees_needs_a_friction_of_its_tangent(spare, holds):
     steps = [
         {"pillar": "p", "size": "short", "at": [0, 0], "foot": {"askew": 4}},
         {"block": "b", "size": [8, 8, 2], "on": "p", "grip": spare * math.tan(math.radians(4)) / 0.4},
     ]
-    _, position = by_statics(steps)
-    outlooks = screen(position, list(position.pieces.values()))
-    assert all(outlook.verdict == "holds" for outlook in outlooks) == sure
-
-
-@pytest.mark.parametrize(("seed", "trial"), [(81, 0), (91, 2)])
-def test_screening_does_not_vouch_for_a_tier_that_rocks_too_far(seed, trial):
-    """When these trials are fully simulated, the lower road rolls, and takes the upper one over 1 mm."""
-    scenario = th.Scenario(highway(seed), tolerance=HAND_SAWN)
-    assert Trials(resolve_scenario(scenario, scenario.settings), True, (), seed, True)(trial).failure
+    assert by_statics(steps)[0] == holds

@@ -4,15 +4,12 @@ import math
 import pickle
 import random
 
-import numpy as np
 import pytest
 
 import tokyo_highway as th
-from benchmarks.slack import built, measure, structure
-from tokyo_highway.statics.shifted_loads import ShiftedLoads
-from tokyo_highway.statics.shifted_seats import ShiftedIsland, Supports
-from tokyo_highway.statics.slack import least_of_island, slack_of
-from tokyo_highway.studies.stability.weakest import islands_of
+from benchmarks.slack import built, measure
+from tokyo_highway.geometry.contact_points import LEDGE
+from tokyo_highway.statics.slack import slack_of
 
 RADIUS = 6.0
 BRIDGE = {"road": "r", "size": "long", "on": ["medium A3", "medium A6"]}
@@ -58,7 +55,7 @@ def test_a_road_goes_at_the_rims_and_a_car_at_the_edge():
 
 def test_a_road_that_loses_its_support():
     found = slack([{"road": "r", "size": 114, "on": ["medium A3", "medium A6"]}])
-    assert found[:2] == (about(57 - (60 - RADIUS)), "r")
+    assert found[:2] == (about(57 - (60 - RADIUS) - LEDGE), "r")
 
 
 def test_a_disc_goes_in_any_direction():
@@ -99,29 +96,10 @@ def test_a_build_that_fails_has_none():
     assert (found.slack, found.slack_piece) == (0, found.weakest[0])
 
 
-def test_a_search_that_is_cut_short_gives_a_lower_bound(monkeypatch):
-    monkeypatch.setattr("tokyo_highway.statics.slack.MOST_WORK", -1)
-    monkeypatch.setattr("tokyo_highway.statics.slack.least_of_island", least_of_island.__wrapped__)
-    found = th.margin(th.Scenario([{"road": "r", "size": 114, "on": ["medium A3", "medium A6"]}]))
-    assert 0 < found.slack <= 3 and found.slack_toward is None and "Slack: at least" in str(found)
-
-
 @pytest.mark.parametrize("seed", range(3))
 def test_run_agrees_on_either_side_of_it(seed):
     found = measure(seed)
     assert found["under"] and found["over"] and all(found["others"])
-
-
-@pytest.mark.parametrize("seed", range(8))
-def test_what_the_lever_rule_proves_the_linear_program_confirms(seed):
-    position, rng = built(structure(seed)).recording.end, np.random.default_rng(seed)
-    supports = Supports(*islands_of(position))
-    pieces = [n for n, piece in enumerate(supports.from_the_ground) if piece.material != "ground"]
-    who, shifts = rng.choice(pieces, 25), rng.normal(0, 4, 25) + 1j * rng.normal(0, 4, 25)
-    proven, island = ShiftedLoads(supports).proves(who, shifts), ShiftedIsland(position.box, supports)
-    assert proven.any()
-    for n, shift in zip(who[proven], shifts[proven].tolist(), strict=True):
-        assert island.stands(supports.from_the_ground[n].id, (shift.real, shift.imag, 0.0))
 
 
 def test_slack_is_found_once_and_only_when_it_is_read(monkeypatch):

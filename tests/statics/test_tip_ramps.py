@@ -13,14 +13,10 @@ from tokyo_highway.geometry.seats import seated
 from tokyo_highway.model.actions import Place
 from tokyo_highway.model.frozen import FrozenMap
 from tokyo_highway.model.position import Position
-from tokyo_highway.model.space import travel
 from tokyo_highway.model.watcher import Watcher
 from tokyo_highway.physics.step import set_down
-from tokyo_highway.statics.allowance import Allowance
-from tokyo_highway.statics.contacts import Outlines, islands
-from tokyo_highway.statics.load_paths import trace_loads
-from tokyo_highway.statics.settling import Settler
 from tokyo_highway.statics.slack import slack_of
+from tokyo_highway.statics.verdict import likely_stands
 from tokyo_highway.studies.stability.trials import with_aims
 
 
@@ -28,24 +24,11 @@ def boxed(steps):
     return th.Scenario(steps, pieces=BOXED, eliminations=False)
 
 
-@pytest.mark.parametrize("seed", range(6))
-def test_the_linear_program_finds_no_other_rest_than_the_lever_rule(seed):
-    end = th.run(boxed(highway(seed, 2, sloppy=1.5))).recording.end
-    pieces = end.pieces.values()
-    assert trace_loads(end, pieces, Allowance(0.5, 0.25)).rest == {}
-    (island,) = islands(end.box, pieces, pieces, Outlines(sides=128))
-    settler = Settler(island)
-    rest = settler.settle(end.down)
-    poses = settler.forces.poses(rest.placement)
-    assert rest.holds
-    assert max(travel(piece.pose, poses[piece.id], 5.0) for piece in pieces) < 0.1
-
-
-@pytest.mark.parametrize(("lap", "proved"), [(0.3, False), (3.0, True)])
-def test_the_lever_rule_does_not_rely_on_a_sliver_of_a_top(lap, proved):
+@pytest.mark.parametrize(("lap", "close"), [(0.2, True), (3.0, False)])
+def test_a_road_on_a_sliver_of_a_top_is_a_close_call(lap, close):
     *pillars, road = ramp(DISC, 20)
-    end = th.run(boxed([*pillars, road | {"lap": {"b": lap}}])).recording.end
-    assert bool(trace_loads(end, end.pieces.values(), Allowance(0.0, 0.0))) == proved
+    result = th.run(boxed([*pillars, road | {"lap": {"b": lap}}]))
+    assert (result.verdict, result.close) == ("stands", close)
 
 
 def test_the_slack_of_an_entrance_is_its_lap():
@@ -102,8 +85,8 @@ def test_only_a_game_has_turns_for_its_odds():
         th.odds("tower", until=2)
 
 
-def furthest_proved(seed):
-    """A ramp between two stacks, shifted in a random direction as far as the proof allows."""
+def furthest_shift(seed):
+    """A ramp between two stacks, shifted in a random direction as far as it is no close call."""
     rng = random.Random(seed)
     stacks = [*stack("a", 1, [0, 0]), *stack("b", rng.choice([2, 2, 3, 4]), [rng.uniform(114, 124), 0])]
     start, way, turn = th.run(boxed(stacks)).recording.end, rng.uniform(0, math.tau), rng.uniform(-3, 3)
@@ -114,11 +97,11 @@ def furthest_proved(seed):
 
     for _ in range(10):
         place = Place("r", start.box.road(LENGTH), on=("a", "b"), **shift(middle := (low + high) / 2))
-        laid, _, disturbed = set_down(start, place, Watcher())
-        low, high = (middle, high) if trace_loads(laid, disturbed, Allowance(0.1, 0.23)) else (low, middle)
+        laid, near = set_down(start, place, Watcher())
+        low, high = (middle, high) if likely_stands(laid, near) else (low, middle)
     return [*stacks, {"road": "r", "size": "long", "on": ["a", "b"], **shift(low)}]
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_the_furthest_shift_that_is_proved_stands_in_pybullet_alone(seed):
-    assert th.run(boxed(furthest_proved(seed)), skipping=False).verdict == "stands"
+def test_the_furthest_shift_that_is_no_close_call_stands_in_pybullet_alone(seed):
+    assert th.run(boxed(furthest_shift(seed)), skipping=False).verdict == "stands"

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 import tokyo_highway as th
 from benchmarks import cases
 from benchmarks.cases import IN_HOLES, atan, bridge
-from tokyo_highway.statics.joint_margins import joint_margins
+from tokyo_highway.statics.margin import joint_margins
 from tokyo_highway.studies.stability.weakest import islands_of
 
 TILTED = [
@@ -73,10 +73,10 @@ def test_a_ramp_has_its_margin_by_statics():
     )
 
 
-def test_pieces_that_touch_at_the_side_are_simulated_and_it_says_so():
+def test_a_neighbour_at_the_side_does_not_hold_a_pillar():
     found = margin([PILLAR, {**PILLAR, "pillar": "q", "at": [12.01, 0]}], toward=90)
-    assert found.method == "pybullet" and "touch at the side" in found.note
-    assert found.tilt == pytest.approx(atan(0.2), abs=0.4)
+    assert found.method == "statics"
+    assert found.tilt == pytest.approx(atan(0.2), abs=0.1)
 
 
 @pytest.mark.parametrize(

@@ -33,7 +33,7 @@ def test_the_share_is_the_normal_curves():
     found = th.odds(PERCHED, trials=300)
     assert found.interval[0] < norm.cdf(3 / 4) < found.interval[1]
     assert [(f.step, f.piece, f.count) for f in found.failures] == [(2, "b", round(300 * (1 - found.stands)))]
-    assert 0 < found.in_engine < 100
+    assert found.in_engine < 10  # only those within a hair of the limit
 
 
 def test_screening_changes_no_verdict():
@@ -48,7 +48,7 @@ def test_uneven_grip_on_a_tilted_table():
     """The car holds while its grip times the road's is above tan(tilt) / 0.3, which is 1 here."""
     steps = [LEDGE, {"car": "c", "on": "ledge", "along": 10}, {"tilt": math.degrees(math.atan(0.3))}]
     found = th.odds(th.Scenario(steps, eliminations=False, tolerance={"grip": 0.2}), trials=24)
-    assert found.interval[0] < 0.5 < found.interval[1] and found.in_engine == 24
+    assert found.interval[0] < 0.5 < found.interval[1]
 
 
 def test_a_car_counts_only_if_the_exact_build_keeps_it():

@@ -98,6 +98,8 @@ PIECE_KEYS: Mapping[str, Key] = {
     "box.disc.grey": count_key("How many grey discs each player of the boxed edition has.", limits.STOCK),
     "box.disc.yellow": count_key("How many yellow discs each player of the boxed edition has.", limits.STOCK),
     "box.buildings": count_key("How many buildings the boxed edition may have in all.", limits.BUILDINGS),
+    "wood.stiffness": number("Young's modulus along a road.", limits.STIFFNESS, "MPa"),
+    "wood.strength": number("The bending stress at which a road breaks.", limits.STRENGTH, "MPa"),
     MESH: Key("An STL or OBJ file of the car, in mm, relative to this file.", {"type": "string"}),
     EDITION: word("With boxed: a bare table, discs, roads with round ends, and their sizes.", EDITIONS),
 }

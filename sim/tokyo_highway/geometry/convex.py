@@ -1,4 +1,4 @@
-"""Distances and sweeps between two convex parts, by the Gilbert-Johnson-Keerthi method.
+"""Distances and sweeps between two convex parts.
 
 PyBullet can measure distances too, but only between bodies that have been loaded into a simulation.
 Each part is a sharp core inside a thin rounded skin, as `solids.py` explains.
@@ -6,11 +6,14 @@ Each part is a sharp core inside a thin rounded skin, as `solids.py` explains.
 
 from __future__ import annotations
 
-import itertools
 import math
 from typing import NamedTuple
 
-from ..model.space import ZERO, Pose, Vec, Z, add, cross, dot, inverse, rotate, scale, sub
+import numpy as np
+
+from ..model.space import ZERO, Pose, Quat, Vec, add, dot, inverse, rotate
+from .contact_faces import cores_apart
+from .packed_parts import core_tables
 from .solids import Part
 
 PRECISION = 1e-6  # mm
@@ -50,45 +53,18 @@ class Gap(NamedTuple):
 def gap(a: Convex, b: Convex, enough: float = math.inf) -> Gap:
     """The least distance between two parts. If it exceeds `enough`, a lower bound may be returned."""
     skins = a.part.edge + b.part.edge
-    if found := _gap_above_face(a, b, skins, enough):
-        return found
-    if found := _gap_above_face(b, a, skins, enough):
-        return Gap(found.size, scale(found.normal, -1))
-    nearest = sub(a.pose.to_board(a.part.centre), b.pose.to_board(b.part.centre))
-    nearest = nearest if any(nearest) else Z
-    simplex: list[Vec] = []
-    lower, normal = 0.0, ZERO  # the greatest lower bound so far on the distance between the cores
-    for _ in range(MOST_ROUNDS):
-        upper = math.hypot(*nearest)
-        if simplex and upper < PRECISION:
-            break
-        direction = scale(nearest, 1 / upper)
-        point = sub(a.core_point(scale(direction, -1)), b.core_point(direction))
-        if dot(point, direction) > lower:
-            lower, normal = dot(point, direction), direction
-        if (simplex and upper - lower < PRECISION) or lower - skins > enough:
-            break
-        nearest, simplex = _nearest_to_origin(point, simplex)
-    return Gap(lower - skins, normal)
+    normal, apart = cores_apart(*_core(a), *_core(b), enough + skins)
+    return Gap(apart - skins, normal) if apart > 0 else Gap(-skins, ZERO)
 
 
-def _gap_above_face(a: Convex, b: Convex, skins: float, enough: float) -> Gap | None:
-    """The gap, found without a search, if `a` is nearest to the top or underside of `b`. Otherwise None."""
-    part, (position, xyzw) = b.part, b.pose
-    if part.form == "hull":
-        return None
-    (cx, cy, cz), (hx, hy, hz), up = part.centre, part.half, b.pose.up
-    side = 1.0 if dot(sub(a.pose.position, position), up) > cz else -1.0
-    x, y, z = rotate(inverse(xyzw), sub(a.core_point(scale(up, -side)), position))
-    apart = side * (z - cz) - (hz - part.edge)
-    if part.form == "box":
-        over_face = abs(x - cx) <= hx - part.edge and abs(y - cy) <= hy - part.edge
-    else:
-        straight = hx - hy if part.form == "stadium" else 0.0
-        over_face = math.hypot(max(0.0, abs(x - cx) - straight), y - cy) <= hy - part.edge
-    if apart > PRECISION and (over_face or apart - skins > enough):
-        return Gap(apart - skins, scale(up, side))
-    return None
+def _core(one: Convex) -> tuple[np.ndarray, np.ndarray, Vec, Quat, float]:
+    part, pose = one
+    return (
+        *core_tables(part),
+        pose.to_board(part.centre) if any(part.centre) else pose.position,
+        pose.xyzw,
+        part.edge,
+    )
 
 
 def first_touch(a: Convex, b: Convex, direction: Vec, start: float, depth: float = 0.0) -> float | None:
@@ -106,32 +82,3 @@ def first_touch(a: Convex, b: Convex, direction: Vec, start: float, depth: float
             return None
         distance += (size + depth) / closing
     return distance
-
-
-def _nearest_to_origin(new: Vec, old: list[Vec]) -> tuple[Vec, list[Vec]]:
-    """The simplex's point nearest the origin, and the corners that span it. `new` is always among them."""
-    if len(old) == 3 and _encloses(new, *old):
-        return ZERO, [new]
-    best, corners = new, [new]
-    least = dot(new, new)
-    for other in old:
-        edge = sub(other, new)
-        along, span = -dot(new, edge), dot(edge, edge)
-        if 0 < along < span:
-            point = add(new, edge, along / span)
-            if dot(point, point) < least:
-                best, corners, least = point, [new, other], dot(point, point)
-    for b, c in itertools.combinations(old, 2):
-        normal = cross(sub(b, new), sub(c, new))
-        area = dot(normal, normal)
-        if area > 1e-24 and all(dot(cross(p, q), normal) >= 0 for p, q in ((new, b), (b, c), (c, new))):
-            point = scale(normal, dot(normal, new) / area)
-            if dot(point, point) <= least:
-                best, corners, least = point, [new, b, c], dot(point, point)
-    return best, corners
-
-
-def _encloses(a: Vec, b: Vec, c: Vec, d: Vec) -> bool:
-    """Whether the tetrahedron with these corners contains the origin."""
-    volumes = (dot(b, cross(c, d)), -dot(a, cross(c, d)), dot(a, cross(b, d)), -dot(a, cross(b, c)))
-    return abs(sum(volumes)) > 1e-12 and (min(volumes) >= 0 or max(volumes) <= 0)

@@ -170,11 +170,21 @@ class _Hand:
         return self._can_lift and self._can_move(self._raised(LIFT + self.sunk), way, LENGTH)
 
     def _raised(self, height: float) -> Piece:
-        return self.piece.at(self.piece.pose.shifted(self.frame.up, height))
+        return self.piece.at(self.piece.pose.shifted(self._lift, height))
+
+    @cached_property
+    def _lift(self) -> Vec:
+        """The direction in which the piece leaves its seat. One that leans on another goes straight up."""
+        return self.frame.up if self._can_lift_along(self.frame.up) else Z
 
     @cached_property
     def _can_lift(self) -> bool:
-        return self._can_move(self._raised(TOUCH), self.frame.up, LIFT + self.sunk - TOUCH)
+        return self._lift != Z or self._can_lift_along(Z)
+
+    def _can_lift_along(self, way: Vec) -> bool:
+        return self._can_move(
+            self.piece.at(self.piece.pose.shifted(way, TOUCH)), way, LIFT + self.sunk - TOUCH
+        )
 
     @cached_property
     def _level_ways(self) -> list[_LevelWay]:

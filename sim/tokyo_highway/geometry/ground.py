@@ -17,7 +17,7 @@ TABLE_THICKNESS = 100.0  # mm
 class Ground:
     """The board and the table as fixed blocks. The top of the higher one is at z = 0.
 
-    A hole matters only to the pillar that stands in it. Other pieces meet a flat board.
+    A piece in or over a hole meets that hole's floor and wall instead. See `holes.py`.
     """
 
     board: Piece | None
@@ -56,13 +56,16 @@ class Ground:
         return self.slabs[:1] if over_board else self.slabs
 
 
-@lru_cache(maxsize=16)
 def ground_of(box: Box) -> Ground:
     """The board and the table for a piece set."""
-    thickness = box["board.thickness"] if box.has_board else 0.0
-    board = _slab(BOARD, (box["board.length"], box["board.width"], thickness), 0.0) if box.has_board else None
-    floor = board and _slab(BOARD, board.shape.size, -box["board.hole_depth"])
-    return Ground(board, _slab(TABLE, (TABLE_SIDE, TABLE_SIDE, TABLE_THICKNESS), -thickness), floor)
+    size = (box["board.length"], box["board.width"], box["board.thickness"]) if box.has_board else None
+    return _ground(size, box["board.hole_depth"])
+
+
+@lru_cache(maxsize=16)
+def _ground(size: Vec | None, hole_depth: float) -> Ground:
+    table = _slab(TABLE, (TABLE_SIDE, TABLE_SIDE, TABLE_THICKNESS), -size[2] if size else 0.0)
+    return Ground(size and _slab(BOARD, size, 0.0), table, size and _slab(BOARD, size, -hole_depth))
 
 
 def _slab(name: str, size: Vec, top: float) -> Piece:

@@ -1,22 +1,21 @@
-"""Find a piece's seat: the pose in which a step puts it, given where its supports lie now."""
+"""Find a piece's seat: the pose in which a step puts it, given where its supports lie now.
+
+Each kind of step aims the piece at a place. `lowering.py` then lowers it onto its supports.
+"""
 
 from __future__ import annotations
 
-import itertools
 import math
 from dataclasses import replace
 
-from scipy.optimize import brentq
-
 from ..model.actions import Place
-from ..model.box import Shape
+from ..model.box import Box, Cut, Flaws, Shape
 from ..model.errors import InputError
 from ..model.frozen import changed
 from ..model.position import Piece, Position
 from ..model.space import (
     DOWN,
     Pose,
-    Quat,
     Vec,
     X,
     Y,
@@ -24,7 +23,6 @@ from ..model.space import (
     add,
     compose,
     cross,
-    degrees_between,
     dot,
     heading,
     scale,
@@ -33,11 +31,10 @@ from ..model.space import (
     unit,
 )
 from ..model.units import shown_length
-from . import gaps, imperfect_seats
-from .bearing import TOP, face_toward
+from . import gaps
 from .ground import ground_of
+from .lowering import lowered
 from .solids import solid_of
-from .tip_seats import on_tip_and_rim
 
 STEEPEST = math.radians(80)
 
@@ -63,23 +60,8 @@ def seated(position: Position, place: Place) -> Piece:
         material="car" if place.kind == "car" else "wood",
     )
     place = without_against(position, place)
-    supports = [position.pieces[name] for name in place.on]
-    if place.bow or place.twist:
-        piece = piece.changed(shape=imperfect_seats.with_flaws(place, origin))
     pose, _ = _seat(position, place, piece)
-    if place.foot or place.top:
-        piece = piece.changed(shape=imperfect_seats.with_flaws(place, pose))
-    piece = piece.changed(pose=pose, seat=pose)
-    if place.pose or not any(one.shape.flaws for one in (piece, *supports)):
-        return piece
-    if place.hole:
-        pose = imperfect_seats.in_hole(position.box, piece)
-    elif len(supports) < 2 and place.down is None:
-        slab = ground_of(position.box).slab_under(piece.bounds)
-        pose = imperfect_seats.face_on_face(piece, supports[0] if supports else slab)
-    elif piece.kind == "pillar":  # the search across its supports did not know its askew foot
-        pose = pose.shifted(Z, max(_lift(piece, support) for support in supports))
-    return piece.changed(pose=pose, seat=pose)
+    return piece.changed(shape=_with_flaws(place, pose), pose=pose, seat=pose)
 
 
 def without_against(position: Position, place: Place) -> Place:
@@ -109,6 +91,15 @@ def top_centre(piece: Piece) -> Vec:
     return piece.pose.to_board((0.0, 0.0, piece.shape.size[2] / 2 + rise))
 
 
+def _with_flaws(place: Place, seat: Pose) -> Shape:
+    """The shape of a placement's piece. The directions of its cuts are turned into its own axes."""
+    if not (place.foot or place.top or place.bow or place.twist):
+        return place.shape
+    foot, top = ((end or Cut()).turned(-seat.yaw) for end in (place.foot, place.top))
+    flaws = Flaws(foot, top, place.bow, place.twist)
+    return place.shape if flaws == Flaws() else replace(place.shape, flaws=flaws)
+
+
 def _seat(position: Position, place: Place, piece: Piece) -> tuple[Pose, Vec]:
     """The piece's pose on its seat, and the direction in which `along` moves it."""
     if place.pose:
@@ -121,10 +112,12 @@ def _seat(position: Position, place: Place, piece: Piece) -> tuple[Pose, Vec]:
     if supports:
         return _on_top(place, piece, supports[0]), supports[0].pose.forward
     x, y = position.box.holes()[place.hole] if place.hole else place.at or (0.0, 0.0)
-    foot = -position.box["board.hole_depth"] if place.hole else 0.0
-    centre = (x + place.along, y + place.across, foot + piece.shape.size[2] / 2)
+    centre = (x + place.along, y + place.across, piece.shape.size[2] / 2)
     pose = Pose(centre, turn(Z, math.radians(place.rotate)))
-    return pose.shifted(Z, ground_of(position.box).slab_under(piece.at(pose).bounds).bounds[5]), X
+    if place.hole:
+        return _in_hole(position.box, piece.changed(shape=_with_flaws(place, pose), pose=pose)), X
+    slab = ground_of(position.box).slab_under(piece.at(pose).bounds)
+    return _set_down(place, piece, pose.shifted(Z, slab.bounds[5]), slab), X
 
 
 def _on_top(place: Place, piece: Piece, support: Piece) -> Pose:
@@ -139,10 +132,30 @@ def _on_top(place: Place, piece: Piece, support: Piece) -> Pose:
     pose = Pose(add(foot, up, piece.shape.size[2] / 2), xyzw)
     if place.lap:
         pose = _lapped(piece.at(pose), support, place.lap[1], pose.forward)
-    if support.kind == "car":  # the only piece whose top is not flat
-        sink = gaps.first_touch(piece.at(pose), support, scale(up, -1))
-        pose = pose.shifted(up, -(sink or 0.0))
-    return pose
+    return _set_down(place, piece, pose, support)
+
+
+def _set_down(place: Place, piece: Piece, pose: Pose, support: Piece) -> Pose:
+    """Lower a piece onto one support, with the middle of its underside kept over the same spot."""
+    up, underside = pose.up, (0.0, 0.0, -piece.shape.size[2] / 2)
+
+    def aim(tilted: Pose) -> Pose:
+        off = sub(pose.to_board(underside), tilted.to_board(underside))
+        return tilted.shifted(add(off, up, -dot(off, up)))
+
+    return lowered(piece.changed(shape=_with_flaws(place, pose), pose=pose), [support], up, aim)
+
+
+def _in_hole(box: Box, pillar: Piece) -> Pose:
+    """A pillar leans on its askew foot as far as its hole lets it, with its lowest point on the floor."""
+    foot, depth = (pillar.shape.flaws or Flaws()).foot, box["board.hole_depth"]
+    play, lean = max(box.play_in_hole(pillar.shape), 0.0), math.radians(foot.askew)
+    widened = pillar.shape.size[0] * (1 / math.cos(min(lean, math.atan2(play, depth))) - 1)
+    lean = min(lean, math.atan2(max(play - widened, 0.0), depth))
+    x, y, _ = pillar.pose.position
+    hinge = cross(Z, heading(foot.toward + pillar.pose.yaw))
+    pose = pillar.pose.turned(turn(hinge, lean), (x, y, depth / 2)) if lean else pillar.pose
+    return pose.shifted(Z, gaps.reach(pillar.shape, pose, DOWN) - depth)
 
 
 def _down_to_ground(position: Position, place: Place, road: Piece, support: Piece) -> tuple[Pose, Vec]:
@@ -170,97 +183,31 @@ def _lapped(piece: Piece, support: Piece, lap: float, outward: Vec) -> Pose:
 
 
 def _across(place: Place, piece: Piece, supports: list[Piece]) -> tuple[Pose, Vec]:
-    """Lay a piece over several supports: find the pitch at which it touches two and cuts through none."""
+    """Lay a piece over several supports, in line with the first and the last."""
     first, last = top_centre(supports[0]), top_centre(supports[-1])
     line = unit((last[0] - first[0], last[1] - first[1], 0.0))
     yaw = math.degrees(math.atan2(line[1], line[0])) + place.rotate
     forward = heading(yaw)
     middle = add(scale(add(first, last), 0.5), cross(Z, line), place.across)
 
-    def hovering(pitch: float, roll: float) -> Piece:
-        """The piece at its final x and y, with its height not yet set."""
-        xyzw: Quat = compose(turn(Z, math.radians(yaw)), compose(turn(Y, -pitch), turn(X, roll)))
-        over = piece.at(Pose(add(middle, line, place.along * math.cos(pitch)), xyzw))
+    def aim(pose: Pose) -> Pose:
+        """Bring the piece, at its present height and slope, to its x and y."""
+        x, y, _ = add(middle, line, place.along * math.hypot(*pose.forward[:2]))
+        pose = Pose((x, y, pose.position[2]), pose.xyzw)
         if not place.lap:
-            return over
+            return pose
         shared = next(support for support in supports if support.id == place.lap[0])
         behind = dot(sub(top_centre(shared), middle), forward) <= 0
-        return over.at(_lapped(over, shared, place.lap[1], forward if behind else scale(forward, -1)))
+        return _lapped(piece.at(pose), shared, place.lap[1], forward if behind else scale(forward, -1))
 
-    def lying(pitch: float, roll: float) -> Pose:
-        """The pose at this pitch and roll, lowered until it touches a support."""
-        over = hovering(pitch, roll)
-        return over.pose.shifted(Z, max(_lift(over, support) for support in supports))
-
-    def bridging(a: Piece, b: Piece, roll: float) -> float:
-        """The pitch in radians at which the piece touches both supports."""
-
-        def uneven(pitch: float) -> float:
-            over = hovering(pitch, roll)
-            return _lift(over, a) - _lift(over, b)
-
-        span = sub(top_centre(b), top_centre(a))
-        if abs(dot(span, forward)) < 1e-3:
-            return 0.0
-        guess = max(-STEEPEST, min(STEEPEST, math.atan(span[2] / dot(span, forward))))
-        if abs(span[2]) >= 1e-4 and abs(uneven(guess)) < 1e-7:
-            return guess  # as on two upright pillars whose rims both lie under it
-        if abs(uneven(0.0)) < 1e-4:
-            return 0.0
-        for width in (0.002, 0.05, 0.3, 1.5):
-            low, high = max(-STEEPEST, guess - width), min(STEEPEST, guess + width)
-            if uneven(low) * uneven(high) <= 0:
-                return float(brentq(uneven, low, high, xtol=1e-8))
-        return guess
-
-    if any(one.shape.flaws for one in (piece, *supports)):
-        if len(supports) == 2 and piece.kind in ("road", "block") and "car" not in (s.kind for s in supports):
-            run = dot(sub(last, first), forward)
-            pitch = max(-STEEPEST, min(STEEPEST, math.atan((last[2] - first[2]) / (run or 1e-9))))
-            over = hovering(pitch, 0.0)
-            if pose := imperfect_seats.on_two_tops(
-                over.at(over.pose.shifted(Z, place.along * math.sin(pitch))), *supports
-            ):
-                return pose, add(scale(line, math.cos(pitch)), Z, math.sin(pitch))
-    elif all(_flat_top(s) and abs(top_centre(s)[2] - first[2]) < 1e-6 for s in supports):
-        level = hovering(0.0, 0.0).pose
-        x, y, _ = level.position
-        return Pose((x, y, first[2] + piece.shape.size[2] / 2), level.xyzw), line
-
-    if piece.shape.round_ends and (found := on_tip_and_rim(supports, lambda pitch: hovering(pitch, 0.0))):
-        pose, pitch = found
-        return pose, add(scale(line, math.cos(pitch)), Z, math.sin(pitch))
-
-    left = cross(Z, forward)
-    tops = [face_toward(s, TOP, hovering(0.0, 0.0)).pose.up if s.shape.flaws else s.pose.up for s in supports]
-    rolls = sorted({0.0, *(round(-math.asin(max(-1, min(1, dot(up, left)))), 6) for up in tops)})
-    options = [(bridging(a, b, roll), roll) for roll in rolls for a, b in itertools.combinations(supports, 2)]
-    if len(supports) > 2:
-        options.append((0.0, 0.0))  # balanced on a high one in the middle
-    pose, pitch = min(
-        ((lying(pitch, roll), pitch) for pitch, roll in options), key=lambda lain: lain[0].position[2]
-    )
+    run = dot(sub(last, first), forward)
+    pitch = max(-STEEPEST, min(STEEPEST, math.atan((last[2] - first[2]) / run))) if abs(run) > 1 else 0.0
+    xyzw = compose(turn(Z, math.radians(yaw)), turn(Y, -pitch))
+    over = aim(Pose(add(middle, Z, piece.shape.size[2] / 2), xyzw))
+    over = over.shifted(Z, dot(sub(over.position, middle), forward) * math.tan(pitch))
+    pose = lowered(piece.changed(shape=_with_flaws(place, over), pose=over), supports, Z, aim)
+    pitch = math.asin(max(-1.0, min(1.0, pose.forward[2])))
     return pose, add(scale(line, math.cos(pitch)), Z, math.sin(pitch))
-
-
-def _flat_top(support: Piece) -> bool:
-    """Whether the support's top is flat and level."""
-    return support.kind != "car" and degrees_between(support.pose.up, Z) < 1e-5
-
-
-def _lift(piece: Piece, support: Piece) -> float:
-    """How far the piece must rise to lie on the support. If it misses, its underside is extended."""
-    up, (length, width, height) = piece.pose.up, piece.shape.size
-    part = max(gaps.parts_of(support.shape, support.pose), key=lambda part: part.reach(up))
-    endless = (part.reach(up) - dot(piece.pose.position, up) + height / 2) / up[2]
-    x, y, _ = piece.pose.shifted(Z, endless).to_own(part.core_point(up))
-    flat = piece.kind in ("road", "block") and not piece.shape.flaws
-    if piece.shape.round_ends:
-        x, y = 0.0, math.hypot(max(0.0, abs(x) - (length - width) / 2), y)
-    if flat and abs(x) < length / 2 - 0.1 and abs(y) < width / 2 - 0.1:
-        return endless  # its flat underside covers the support's highest point
-    sink = gaps.first_touch(piece, support, DOWN)
-    return endless if sink is None else -sink
 
 
 def _slide_to(piece: Piece, target: Piece, axis: Vec) -> float:

@@ -61,6 +61,8 @@ DEFAULTS: FrozenMap[float] = FrozenMap(
         "box.disc.grey": 30.0,
         "box.disc.yellow": 3.0,
         "box.buildings": 0.0,
+        "wood.stiffness": 10_000.0,
+        "wood.strength": 100.0,
     }
 )
 # The boxed edition's roads and cars are assumed to be craft sticks, and cars that fit on them.

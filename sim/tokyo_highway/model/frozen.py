@@ -38,6 +38,12 @@ class FrozenMap(Mapping[str, V]):
     def __hash__(self) -> int:
         return hash(frozenset(self._items.items()))
 
+    def __eq__(self, other: object) -> bool:
+        return self._items == other._items if isinstance(other, FrozenMap) else super().__eq__(other)
+
+    def __contains__(self, key: object) -> bool:
+        return key in self._items
+
     def __repr__(self) -> str:
         return repr(self._items)
 

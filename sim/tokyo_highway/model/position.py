@@ -22,7 +22,7 @@ BOARD = " board"
 TABLE = " table"
 
 TOUCH = 0.1  # mm; two pieces touch when they come this near
-MOVED = 1.0  # mm; a piece that went no further still stands
+MOVED = 1.0  # mm; a piece that slipped no further still stands
 CLOSE_TILT = 0.5  # degrees; a structure within this tilt of its limit is a close call
 CLOSE_SHIFT = 0.25  # mm; so is one whose load is this near the edge of what supports it
 TOPPLED = 5.0  # degrees from the way up that it was seated; a piece that tipped further has fallen
@@ -48,6 +48,7 @@ class Piece:
     parked: bool = False  # it fell on the table, and takes no further part
     aimed: tuple[str, ...] = ()  # the supports that its step named, if it came to lie above them
     owner: str | None = None  # in a game
+    footing: tuple[tuple[str, Pose], ...] = ()  # where its carriers lay then, if not on their own seats
     bounds: Bounds = field(init=False, compare=False, repr=False)  # along the board's axes
 
     def __post_init__(self) -> None:
@@ -129,6 +130,8 @@ class Position:
     pieces: FrozenMap[Piece] = field(default_factory=FrozenMap)
     down: Vec = (0.0, 0.0, -1.0)  # gravity's direction in the board's axes: the table's tilt
     time: float = 0.0  # seconds simulated so far
+    # The contacts and forces that statics last found, from which it starts again. They may be out of date.
+    forces: object = field(default=None, compare=False, repr=False)
 
     @property
     def held(self) -> list[str]:

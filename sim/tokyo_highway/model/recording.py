@@ -66,7 +66,7 @@ class Aid(JsonResult):
     """A note that something other than plain physics acted on a piece, and may have changed the result."""
 
     piece: str
-    kind: Literal["lean", "damping", "held", "statics"]
+    kind: Literal["lean", "damping", "held"]
     message: str
     step: int = 0
     turn: int | None = None
@@ -97,26 +97,9 @@ class Clip:
     step: int = 0
     turn: int | None = None
     warnings: tuple[str, ...] = ()  # the notes that suggest a mistake in the input
-    # The free pieces that the action disturbed, unless their contact forces showed that they clearly rest.
-    unproven: tuple[str, ...] = ()
     aids: tuple[Aid, ...] = ()
     close_calls: tuple[CloseCall, ...] = ()
     measured: tuple[MeasuredAction, ...] = ()  # empty, unless it was simulated again for its forces
-
-    def followed_by(self, later: Clip) -> Clip:
-        """Join this clip with that of a wait that came straight after it."""
-        tracks = {
-            n: self.tracks.get(n, ()) + later.tracks.get(n, ()) for n in {**self.tracks, **later.tracks}
-        }
-        return replace(
-            self,
-            end=later.end,
-            tracks=FrozenMap(tracks),
-            gone=FrozenMap({**self.gone, **later.gone}),
-            events=self.events + later.events,
-            aids=tuple(dict.fromkeys(self.aids + later.aids)),
-            measured=self.measured + later.measured,
-        )
 
     def numbered(self, step: int, turn: int | None = None) -> Clip:
         """A copy in which the clip and its events, aids and close calls have this step and turn."""

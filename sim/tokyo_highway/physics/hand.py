@@ -119,7 +119,9 @@ def let_go(scene: Scene, placed: str | None, held_too: bool) -> None:
             on_seat = piece.at(piece.seat)
             under = gaps.carriers(on_seat, [*scene.neighbours(on_seat), *scene.ground.slabs_for(piece)])
             mount = "free" if piece.held and held_too else piece.mount
-            scene.pieces[name] = piece.changed(carriers=under, mount=mount)
+            carriers = (scene.pieces[name] for name in under if name in scene.pieces)
+            footing = tuple((one.id, one.pose) for one in carriers if one.pose != one.seat)
+            scene.pieces[name] = piece.changed(carriers=under, footing=footing, mount=mount)
             scene.disturbed.append(piece.bounds)
 
 

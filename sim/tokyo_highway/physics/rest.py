@@ -1,4 +1,4 @@
-"""Simulates until nothing has moved for a while. `quick_rest` has the checks that take milliseconds."""
+"""Simulates until nothing has moved for a while."""
 
 from __future__ import annotations
 
@@ -14,7 +14,9 @@ from .world import World
 # for contacts that chatter, and allows no faster creep than the first.
 # In that second band a piece that has already toppled may creep further, as heaps of round pillars do.
 STILL = ((0.02, 0.1, 0.25), (0.15, 5.0, 2.0))  # mm, mm for debris, s
-BEFORE_PROOF = 0.02  # s within the first band, after which a proof of rest is tried once, to end sooner
+SLOW = 3.0  # mm/s; pieces that are slower may be handed back to statics
+FIRST_ASKING = 0.04  # s that the engine runs before that
+LATER_ASKING = 1.6  # times as long, before statics is asked again
 LONGEST = 20.0  # s
 WOBBLE = math.radians(0.15)  # the table leans by this much, two ways in turn, before the watch begins
 WOBBLE_TIME = 0.05  # s each way
@@ -35,18 +37,28 @@ class NeverRests(SimulationError):
     """Something was still moving when the time was up."""
 
 
-def settle(
-    world: World,
-    longest: float | None = None,
-    proof: Callable[[World], bool] | None = None,
-    is_proved: Callable[[], bool] = lambda: False,
-) -> None:
+def settle(world: World, longest: float | None = None, holds: Callable[[bool], bool] | None = None) -> None:
     """Run until nothing moves. A slight lean at the start tips whatever stands only by exact symmetry.
 
-    `proof` is tried once, when all has been still for a moment. `is_proved` is asked at every reading.
+    It ends sooner if all is slow, and `holds` says that the pieces rest where they lie. That must be with
+    room to spare, as its argument says, until they have only chattered for `LAP`.
     """
     scene = world.scene
-    longest = longest or LONGEST
+    longest, start, due = longest or LONGEST, scene.time, FIRST_ASKING
+
+    def is_proved() -> bool:
+        nonlocal due
+        elapsed = scene.time - start
+        if (
+            not holds
+            or world.debris
+            or elapsed < due
+            or world.speed >= (SLOW if elapsed < LAP else ROCKING_SPEED)
+        ):
+            return False
+        due = min(LATER_ASKING * elapsed, elapsed + LAP / 3)
+        return holds(elapsed < LAP)
+
     gravity = scale(scene.down, GRAVITY)
     lean = GRAVITY * min(WOBBLE, world.least_friction() / 2)  # which must not itself make anything slide
     for direction in (37.0, 127.0):
@@ -86,10 +98,6 @@ def settle(
                 marks[n] = (scene.time, dict(world.awake))
             elif scene.time - since >= seconds:
                 return
-        if proof and scene.time - marks[0][0] >= BEFORE_PROOF:
-            if proof(world):
-                return
-            proof = None
         if scene.time - began > longest:
             restless = max(world.awake, key=world.speed_of)
             raise NeverRests(f"it never came to rest: {restless!r} was still moving after {longest:g} s")

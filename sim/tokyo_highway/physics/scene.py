@@ -5,19 +5,19 @@ from __future__ import annotations
 import itertools
 import math
 from collections.abc import Callable, Collection, Iterable, Mapping
-from dataclasses import replace
 
 import numpy as np
 
 from ..geometry import gaps
 from ..geometry.ground import ground_of
+from ..geometry.holes import is_below_the_board, is_in_its_hole
+from ..geometry.movement import LEANING, judge
 from ..model.actions import Action
 from ..model.frozen import FrozenMap
 from ..model.position import MOVED, TOPPLED, TOUCH, Piece, Position, State
 from ..model.recording import Aid, Clip, Event, EventKind, Frame
 from ..model.space import Bounds, Pose, Vec, Z, degrees_between, travel
 from ..model.watcher import Loss, Watcher
-from .piece_states import LEANING, is_below_the_board, is_in_its_hole, judge
 
 STIR = 0.05  # mm; a piece that ends a step nearer than this to where it began keeps its old pose exactly
 FRAME_TRAVEL = 0.02  # mm between recorded poses
@@ -82,7 +82,8 @@ class Scene:
         self.notes: list[str] = []
         self.warnings: list[str] = []
         self.aids: dict[Aid, None] = {}  # in order, each once
-        self.unproven: dict[str, None] = {}  # the pieces that may be near their limit
+        self.forces = position.forces
+        self.woken: dict[str, None] = {}  # the pieces that were free to move in the engine
         self.leans: list[tuple[float, Vec]] = []  # gravity's direction at moments of a tilt
         self._shown: list[Piece] = []
         self._origins: dict[str, Pose] = {}  # where each piece that was simulated began
@@ -91,7 +92,6 @@ class Scene:
         self._onsets: dict[str, float] = {}  # when each first passed 1 mm
         self._hits: dict[str, str] = {}  # what ran into each before it stirred
         self._tipped: set[str] = set()  # those that were ever tipped far enough to shed a load
-        self._moved_together: set[str] = set()
         self._gone: dict[str, float] = {}
         self._events: list[Event] = []
         self._index: _BoundsIndex | None = None
@@ -158,7 +158,7 @@ class Scene:
 
     def position(self) -> Position:
         """The position as it is at this moment of the step."""
-        return Position(self.box, FrozenMap(self.pieces), self.down, self.time)
+        return Position(self.box, FrozenMap(self.pieces), self.down, self.time, self.forces)
 
     def present(self) -> list[Piece]:
         return [piece for piece in self.pieces.values() if piece.present]
@@ -208,6 +208,11 @@ class Scene:
             self.take(loss.piece, "eliminated")
             self._events.append(Event(self.time, 0, "eliminated", loss.piece, by=loss.by, reason=loss.reason))
 
+    def break_road(self, name: str) -> None:
+        """Take out a road that has broken, as fallen."""
+        self.exchange(self.pieces[name].changed(state="fallen", parked=True))
+        self._events.append(Event(self.time, 0, "fell", name, reason="broke"))
+
     def reindex(self) -> None:
         """Make `near` use the pieces' present bounds, and not those from the start of the step."""
         self._index = None
@@ -222,34 +227,23 @@ class Scene:
         if name not in self._stirred:
             self._hits.setdefault(name, by)
 
-    def copy_with(self, poses: Mapping[str, Pose]) -> Scene:
-        """A separate scene with these pieces at other poses, and with no eliminations."""
-        moved = {name: self.pieces[name].at(pose) for name, pose in poses.items()}
-        return Scene(replace(self.position(), pieces=FrozenMap(self.pieces | moved)), Watcher())
-
-    def part_with(self, poses: Mapping[str, Pose]) -> Scene:
-        """Like `copy_with`, but with only these pieces and their neighbours, which are fixed."""
-        moved = {name: self.pieces[name].at(pose) for name, pose in poses.items()}
-        near = {p.id: p.changed(mount="glue") for piece in moved.values() for p in self.near(piece.bounds)}
-        return Scene(Position(self.box, FrozenMap(near | moved), self.down, self.time), Watcher())
-
-    def roll_to(self, poses: Mapping[str, Pose], seconds: float, together: bool = False) -> None:
-        """Move pieces to their rest over this long, unless none would move enough to count.
-
-        With `together`, those that move too little are not put back at the end of the step.
-        """
+    def roll_to(self, poses: Mapping[str, Pose], seconds: float) -> list[str]:
+        """Move pieces to these poses over this long. Gives those that moved enough to count."""
         pieces = self.pieces
-        changed = ((pieces[name], pose) for name, pose in poses.items() if pose is not pieces[name].pose)
-        if any(travel(piece.pose, pose, piece.shape.radius) >= STIR for piece, pose in changed):
-            for name in poses:
-                self._tracks.setdefault(name, [Frame(self.time, pieces[name].pose)])
-            self.time += seconds
-            self._moved_together |= poses.keys() if together else set()
-            for name, pose in poses.items():
-                self.stir(name)
-                self._tracks[name].append(Frame(self.time, pose))
-                self.move(name, pose)
+        moved = [
+            n for n, pose in poses.items() if travel(pieces[n].pose, pose, pieces[n].shape.radius) >= STIR
+        ]
+        for name in moved:
+            self._tracks.setdefault(name, []).append(Frame(self.time, pieces[name].pose))
+        self.time += seconds if moved else 0.0
+        for name in sorted(moved, key=lambda name: pieces[name].pose.position[2]):
+            self.stir(name)
+            self._tracks[name].append(Frame(self.time, poses[name]))
+            if pieces[name].present:
+                self.move(name, poses[name])
+        if moved:
             self.reindex()
+        return moved
 
     def carry(self, name: str, pose: Pose) -> None:
         """Record a new pose that the hand gave a piece. It does not count as sliding or falling."""
@@ -292,7 +286,7 @@ class Scene:
 
     def finish(self, action: Action) -> tuple[Position, Clip]:
         """Judge every piece that moved, and return the new position with the step's clip."""
-        for name in self._stirred.keys() - self._moved_together:
+        for name in self._stirred:
             piece, origin = self.pieces[name], self._origins[name]
             if piece.present and travel(origin, piece.pose, piece.shape.radius) < STIR:
                 self.pieces[name] = piece.at(origin)
@@ -314,7 +308,6 @@ class Scene:
             tuple(sorted(self._events, key=self._order)),
             tuple(self.notes),
             warnings=tuple(self.warnings),
-            unproven=tuple(self.unproven),
             aids=tuple(self.aids),
         )
 
@@ -339,7 +332,8 @@ class Scene:
         if not piece.upright or name not in self._stirred:
             return
         others = [*self.present(), *self.ground.slabs_for(piece)]
-        state = judge(piece, others, self.pieces)
+        state = judge(piece, others, self.pieces, self.ground)
+        state = piece.state if state == "standing" else state  # a slide is not undone
         self.pieces[name] = piece.changed(state=state)
         if state == "slid":  # it may lie on other pieces now
             under = gaps.carriers(piece, others)

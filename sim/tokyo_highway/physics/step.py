@@ -2,24 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Collection, Mapping
 
 from ..model.actions import Action, LetGo, Place, Push, Rearrange, Remove, Shake, Tilt, Wait
 from ..model.forces import ForceSample, MeasuredAction
 from ..model.frozen import changed
-from ..model.position import Piece, Position
+from ..model.position import Position
 from ..model.recording import Clip
 from ..model.space import Pose, downhill
 from ..model.watcher import Watcher
-from . import hand, quick_rest, rest
+from . import hand, rest
 from .engine import Engine
 from .measuring import MeasuringEngine, is_measuring
-from .quick_rest import StaticProof
-from .scene import Scene, StopCondition, Stopped
-from .solver_iterations import TOO_DIFFICULT, difficulty_of
+from .scene import Scene, StopCondition
 from .tilt_and_shake import TiltMotion, shake
 from .world import World
+
+ROLLING_TIME = 0.06  # s that a replay shows for a piece's roll from its seat to its rest
 
 
 def is_gentle(action: Action) -> bool:
@@ -32,8 +31,8 @@ def is_gentle(action: Action) -> bool:
 class Step:
     """An action under way. Making one does what the hand does at once, and no time has passed yet.
 
-    The caller then shows in one of three ways that the world is at rest, and calls `finish`. `stop_when` is
-    asked about each piece that moves. Once it is true, the simulation ends in mid-motion.
+    The caller then brings the world to rest, and calls `finish`. `stop_when` is asked about each piece that
+    moves. Once it is true, `Stopped` is raised in mid-motion.
     """
 
     def __init__(
@@ -42,6 +41,7 @@ class Step:
         self.action = action
         self.scene = scene = Scene(position, watcher, stop_when)
         self.tilt: TiltMotion | None = None
+        self._has_acted = False
         self._samples: list[ForceSample] | None = [] if is_measuring() else None
         if isinstance(action, Place):
             hand.bring(scene, position, action)
@@ -67,37 +67,29 @@ class Step:
         pieces = (self.scene.pieces[name] for name in names)
         self.scene.disturbed = [piece.bounds for piece in pieces if piece.present and piece.free]
 
-    def disturbed(self) -> list[Piece]:
-        """The pieces that lie at or next to what the action has changed."""
-        return self.scene.affected_by(self.scene.disturbed)
-
-    def is_too_difficult(self, connected: list[Piece] | None = None) -> bool:
-        """Whether the disturbed pieces are too slender or too heavily loaded for the engine's solver.
-
-        A caller that has already found all that is `connected` to them can save the search.
-        """
-        connected = self.scene.connected(self.scene.disturbed) if connected is None else connected
-        free = [piece for piece in connected if piece.free and piece.upright]
-        return difficulty_of(free, self.scene.pieces) > TOO_DIFFICULT
-
-    def plainly_stands(self) -> bool:
-        """The quickest proof of rest, for pieces that lie flat with friction and footing to spare."""
-        return quick_rest.plainly_stands(self.scene)
-
-    def stays_at(self, poses: Mapping[str, Pose], others_fixed: bool = False) -> bool:
-        """Whether the pieces stay still in the engine at the poses that statics has found for them."""
-        return not poses or quick_rest.stays_at(self.scene, poses, others_fixed)
+    def near_the_change(self) -> list[str]:
+        """The pieces whose bounds come near what the action has changed."""
+        scene = self.scene
+        return list({piece.id: None for region in scene.disturbed for piece in scene.near(region)})
 
     def move_to(self, poses: Mapping[str, Pose]) -> None:
         """Put pieces at the poses that statics has found, with no simulation."""
-        self.scene.roll_to(poses, quick_rest.ROLLING_TIME)
+        for name in self.scene.roll_to(poses, ROLLING_TIME):
+            hand.judge_touches(self.scene, self.scene.pieces[name])
 
     def simulate(
-        self, doomed: Collection[str] = (), whole_wait: bool = False, holds: StaticProof | None = None
+        self,
+        doomed: Collection[str] = (),
+        whole_wait: bool = False,
+        holds: Callable[[bool], bool] | None = None,
     ) -> None:
-        """Run the engine until nothing moves, or what has stopped `holds`. `doomed` pieces will fall."""
-        with self._engine() as engine, suppress(Stopped):
-            world, action = World(engine, self.scene, doomed), self.action
+        """Run the engine until nothing moves, or what has slowed down `holds`. `doomed` pieces will fall.
+
+        The first call does the action's own motion. A later one only lets the disturbed pieces go.
+        """
+        action, self._has_acted = None if self._has_acted else self.action, True
+        with self._engine() as engine:
+            world = World(engine, self.scene, doomed)
             world.take_reading()
             if isinstance(action, Place) and action.approach:
                 if self.scene.pieces[action.id].present:
@@ -114,12 +106,7 @@ class Step:
                 shake(world, action)
             elif isinstance(action, Wait) and rest.stays_still(world, action.seconds, whole_wait):
                 return
-            quick = isinstance(action, Push) and not whole_wait
-            rest.settle(
-                world,
-                proof=quick_rest.has_plainly_stopped if quick else None,
-                is_proved=quick_rest.RestByStatics(world, holds) if holds else lambda: False,
-            )
+            rest.settle(world, holds=holds)
 
     def finish(self) -> tuple[Position, Clip]:
         """Judge the pieces, and give the new position and what happened."""
@@ -134,33 +121,10 @@ class Step:
         return Engine() if self._samples is None else MeasuringEngine(self.scene, self._samples)
 
 
-def advance(
-    position: Position,
-    action: Action,
-    watcher: Watcher,
-    *,
-    skipping: bool = True,
-    stop_when: StopCondition | None = None,
-) -> tuple[Position, Clip]:
-    """Do the action in the engine alone, with no help from statics, and run until the world is at rest.
-
-    Without `skipping`, every piece is simulated through the whole step, and rest is only ever judged by
-    time. That is far slower, and is there to check the shortcuts against.
-    """
-    step = Step(position, action, watcher, stop_when)
-    if not skipping:
-        step.disturb(step.scene.pieces)
-    instant = isinstance(action, Rearrange) and not action.settle
-    if not instant and not (skipping and is_gentle(action) and step.plainly_stands()):
-        step.simulate(whole_wait=not skipping)
-    return step.finish()
-
-
-def set_down(position: Position, action: Action, watcher: Watcher) -> tuple[Position, Clip, list[Piece]]:
-    """Do a gentle action with no time passing. Also gives the pieces that it disturbs."""
+def set_down(position: Position, action: Action, watcher: Watcher) -> tuple[Position, list[str]]:
+    """Do a gentle action with no time passing. Also gives the pieces near what it changed."""
     step = Step(position, action, watcher)
-    disturbed = step.disturbed()
-    return *step.finish(), disturbed
+    return step.scene.position(), step.near_the_change()
 
 
 def hold_in_place(position: Position, place: Place, watcher: Watcher) -> tuple[Position, Clip]:

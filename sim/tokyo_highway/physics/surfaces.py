@@ -6,12 +6,12 @@ import math
 from collections.abc import Mapping
 
 from ..geometry.bearing import TOP, UNDERSIDE, face_toward
+from ..geometry.movement import is_debris
 from ..geometry.solids import solid_of
 from ..model.box import Box
 from ..model.position import BOARD, TABLE, Piece, on_end_grain, pair_friction
 from ..model.space import Vec, Z, degrees_between
 from .engine import Surface
-from .piece_states import is_debris
 
 ROLLING_LEVER = 1.2  # times the radius to which a pillar's rim is rounded
 SPIN_LEVER = 8.0  # times the rolling lever

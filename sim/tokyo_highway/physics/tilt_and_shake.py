@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 
 from ..model.actions import Shake
-from ..model.space import GRAVITY, Vec, add, degrees_between, heading, scale, sub, unit
+from ..model.space import DOWN, GRAVITY, Vec, add, cross, degrees_between, heading, rotate, scale, turn, unit
 from .scene import Scene
 from .world import World
 
@@ -25,14 +25,16 @@ class TiltMotion:
         self.done = 0.0  # the share of the tilt's time that has passed
         scene.leans.append((scene.time, scene.down))
 
-    def down_at(self, share: float) -> Vec:
-        """Gravity's direction after this share of the way."""
-        end = self.scene.final_down
-        return end if share >= 1 else unit(add(self.start, sub(end, self.start), share), end)
+    def down_after(self, degrees: float) -> Vec:
+        """Gravity's direction after this many degrees of the way."""
+        if degrees >= self.degrees:
+            return self.scene.final_down
+        axis = unit(cross(self.start, self.scene.final_down), unit(cross(self.start, DOWN)))
+        return rotate(turn(axis, math.radians(degrees)), self.start)
 
-    def skip_to(self, share: float) -> None:
-        """Pass over a share of the way in which nothing can move."""
-        until = math.acos(1 - 2 * share) / math.pi
+    def skip_to(self, degrees: float) -> None:
+        """Pass over the first degrees of the way, in which nothing can move."""
+        until = math.acos(1 - 2 * degrees / self.degrees) / math.pi if degrees < self.degrees else 1.0
         while self.done < until:
             seconds = min(LEAN_INTERVAL, (until - self.done) * TILT_TIME)
             self.scene.time += seconds
@@ -58,7 +60,7 @@ class TiltMotion:
 
     def _advance(self, seconds: float) -> None:
         self.done = min(1.0, self.done + seconds / TILT_TIME)
-        self.scene.down = self.down_at((1 - math.cos(math.pi * self.done)) / 2)
+        self.scene.down = self.down_after(self.degrees * (1 - math.cos(math.pi * self.done)) / 2)
 
 
 def shake(world: World, action: Shake) -> None:

@@ -5,7 +5,8 @@ from __future__ import annotations
 import math
 from dataclasses import replace
 
-from ..model.position import MOVED, TOPPLED, Piece, Position
+from ..geometry.movement import has_moved_since
+from ..model.position import Piece, Position
 from ..model.results import FailureMode
 from ..model.space import DOWN, degrees_between, downhill, travel
 from ..model.watcher import Watcher
@@ -26,11 +27,7 @@ def try_tilt(position: Position, degrees: float, toward: float) -> FailureMode |
     start = position.pieces
 
     def gave_way(piece: Piece) -> bool:
-        was = start[piece.id].pose
-        return (
-            math.dist(piece.pose.position, was.position) > MOVED
-            or degrees_between(piece.pose.up, was.up) > TOPPLED
-        )
+        return has_moved_since(start, piece, scene.pieces, scene.ground)
 
     scene = Scene(replace(position, down=DOWN), Watcher(), gave_way)
     scene.disturbed += [piece.bounds for piece in scene.present() if piece.free]

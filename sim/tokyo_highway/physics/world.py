@@ -10,6 +10,8 @@ import math
 from collections.abc import Callable, Collection, Iterable
 
 from ..geometry import gaps
+from ..geometry.holes import hole_under
+from ..geometry.movement import is_debris
 from ..geometry.solids import Solid, solid_of
 from ..model.errors import SimulationError
 from ..model.heartbeat import beat
@@ -17,10 +19,9 @@ from ..model.position import BOARD, TOUCH, Piece, pair_friction
 from ..model.space import GRAVITY, ZERO, Bounds, Pose, Vec, Z, length, scale, travel
 from .engine import Engine, Joint, Layer, Surface
 from .friction_correction import FrictionCorrection
-from .holes import Holes, has_left_its_hole, wall_name
+from .holes import Holes, wall_name
 from .imperfect_solids import RoadFacets, pillar_solid
 from .parking import Parking
-from .piece_states import is_debris
 from .scene import Scene
 from .solver_iterations import TOO_DIFFICULT, SolverIterations
 from .surfaces import ground_surface, joint_friction, rolls_freely, surface_of
@@ -38,6 +39,10 @@ BLOWN_UP = 30_000.0  # mm/s
 STRAINED = 0.7  # of a joint's friction; above it the joint is checked on every tick
 IMPACT = 4.0  # times the weight of all that is awake, on one joint
 MOST_WORK = 8e6  # iterations times bodies, in one step of a structure that is too difficult for the solver
+
+
+def _layer_of(piece: Piece) -> Layer:
+    return "peg" if not piece.free else "car" if piece.material == "car" else "wood"
 
 
 class World:
@@ -173,25 +178,24 @@ class World:
         if piece.free:
             self._load_ground(piece, 2 * TOUCH)
             self.awake[piece.id] = piece.pose
-            self.scene.unproven[piece.id] = None
+            self.scene.woken[piece.id] = None
             self._weight += piece.mass * GRAVITY
         self._add_body(piece, piece.pose)
-        if piece.hole and piece.free and self.scene.box.play_in_hole(piece.shape) > 0:
-            self._holes.add(piece)
+        if hole := hole_under(self.scene.box, piece):
+            self._holes.add(piece, hole)
             self._loaded[wall_name(piece.id)] = self._loaded[BOARD] = self.scene.ground.slabs[0]
 
     def _add_body(self, piece: Piece, pose: Pose) -> None:
-        layer: Layer = "peg" if not piece.free else "car" if piece.material == "car" else "wood"
         mass = piece.mass if piece.free else 0.0
-        self.engine.add(piece.id, self.solid(piece), pose, mass, self.surface(piece), layer)
+        self.engine.add(piece.id, self.solid(piece), pose, mass, self.surface(piece), _layer_of(piece))
 
     def _follow_loose_and_imperfect_pieces(self) -> None:
-        """Free each pillar that has left its hole, and make each road anew whose facets are out of date."""
+        """Free each piece that has left its hole, and make each road anew whose facets are out of date."""
         scene, engine = self.scene, self.engine
         for name in [name for name in self._holes.walls if name != self.carried and scene.has_stirred(name)]:
-            if has_left_its_hole(scene.box, scene.pieces[name]):
+            if not hole_under(scene.box, scene.pieces[name]):
                 self._holes.remove(name)
-                engine.set_layer(name, "wood")
+                engine.set_layer(name, _layer_of(scene.pieces[name]))
         if self._facets.bearings and not self.only_falling:
             standing = (self._loaded.keys() & scene.pieces.keys()) - self.debris
             for road, near in self._facets.update([scene.pieces[name] for name in sorted(standing)]):

@@ -10,6 +10,8 @@ import math
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from ..geometry.ground import ground_of
+from ..geometry.movement import slip_of
 from ..model.actions import Action, Place, Push, Shake, Tilt, Wait
 from ..model.errors import InputError, SimulationError
 from ..model.position import CLOSE_SHIFT, CLOSE_TILT, MOVED, TOPPLED, Piece, Position
@@ -19,13 +21,15 @@ from ..model.space import Z, degrees_between, heading, rotate, scale, turn
 from ..model.units import shown_length
 from ..model.watcher import Watcher
 from ..physics.scene import StopCondition
-from ..physics.step import Step, advance, set_down
-from ..statics.near_limit import barely_held, leaned, surely_going, surely_holds
+from ..physics.step import set_down
+from ..statics.island import Load, islands
+from ..statics.mechanism import mechanism_of
+from ..statics.near_limit import giving_way, leaned, nearly_holds
+from ..statics.verdict import let_go
 from .simulation import Simulated, simulate
 
 HARDER = 0.05  # the share by which a flick or a shake is varied; a drop's height is varied by twice that
-MOST_WAITS = 8  # of a second each, for a structure at its limit that keeps moving
-NEARLY = 0.8  # of the shift or the tilt beyond which a piece no longer stands
+NEARLY = 0.8  # of the slip, the tilt or the stress beyond which a piece no longer stands
 PAST_SAVING = 4 * TOPPLED  # degrees
 
 
@@ -42,33 +46,19 @@ def simulate_checked(
     repeat: bool = False,
     stop_when: StopCondition | None = None,
 ) -> tuple[Position, Clip]:
-    """Like `simulate`, but the clip has its close calls, and a structure at its limit is watched for longer.
+    """Like `simulate`, but the clip has its close calls.
 
     Only with `repeat` is the action simulated again to check it. Without that, statics alone decides.
     """
-    after, clip, sure_to_go = (
-        simulate(position, action, watcher, stop_when)
-        if skipping
-        else Simulated(*advance(position, action, watcher, skipping=False, stop_when=stop_when))
-    )
-    calls: list[CloseCall] = []
-    if verdict_of_step(clip, after) == "stands":
-        if clip.tracks or not isinstance(action, Wait):  # a wait in which nothing moves shows nothing new
-            calls += _nearly_fails(after, clip, watcher, repeat)
-        if calls and _may_yet_go(after, clip):
-            after, clip = _watch_longer(after, clip, watcher, stop_when)
-        if mover := first_mover(clip.events):
-            calls = [
-                CloseCall(
-                    mover,
-                    "stands",
-                    f"{mover} seemed to be at rest, but gave way when it was watched for longer",
-                )
-            ]
-        elif repeat and not calls and _is_jolt(action):
+    done = simulate(position, action, watcher, stop_when, skipping=skipping)
+    after, clip = done.position, done.clip
+    calls = list(_bent_roads(done))
+    if verdict_of_step(clip, after) != "stands":
+        calls += _nearly_holds(position, after, clip, watcher, repeat)
+    elif clip.tracks or not isinstance(action, Wait):  # a wait in which nothing moves shows nothing new
+        calls += _nearly_fails(done)
+        if repeat and not calls and (_is_jolt(action) or done.in_engine):
             calls += _other_outcomes(_variations(position, action), watcher, after, clip)
-    else:
-        calls += _nearly_holds(position, Simulated(after, clip, sure_to_go), watcher, repeat)
     return after, replace(clip, close_calls=tuple(calls)) if calls else clip
 
 
@@ -78,74 +68,62 @@ def _is_jolt(action: Action) -> bool:
     )
 
 
-def _nearly_fails(after: Position, clip: Clip, watcher: Watcher, repeat: bool) -> Iterator[CloseCall]:
+def _bent_roads(done: Simulated) -> Iterator[CloseCall]:
+    """A close call for each road that is near its breaking stress, or bends too much to count as rigid."""
+    strength = done.position.box["wood.strength"]
+    for name, bending in done.bending.items():
+        road, share = done.position.pieces[name], bending.stress / strength
+        if share > 1:
+            if share < 1 / NEARLY:
+                yield CloseCall(name, "stands", f"{name} broke, but with only {share:.0%} of its strength")
+        elif share > NEARLY and road.upright:
+            yield CloseCall(name, "collapses", f"{name} bears {share:.0%} of the stress at which it breaks")
+        elif bending.matters(road) and road.upright:
+            message = f"{name} sags by {shown_length(bending.sag)}, too much for it to be taken as rigid"
+            yield CloseCall(name, "collapses", message)
+
+
+def _nearly_fails(done: Simulated) -> Iterator[CloseCall]:
     """The close call, if there is one, of a step after which everything stands."""
-    standing = [piece for name in clip.unproven if (piece := after.pieces[name]).upright]
-    for piece in standing:
-        shift = math.dist(piece.pose.position, piece.seat.position) / MOVED
-        tipped = degrees_between(piece.pose.up, piece.seat.up) / TOPPLED
-        if piece.id in clip.tracks and piece.state == "standing" and max(shift, tipped) > NEARLY:
+    pieces, ground = done.position.pieces, ground_of(done.position.box)
+    for piece in (pieces[name] for name in done.clip.tracks if pieces[name].state == "standing"):
+        tipped = 0.0 if piece.hole else degrees_between(piece.pose.up, piece.seat.up) / TOPPLED
+        if NEARLY < tipped <= 1 or slip_of(piece, pieces, ground, NEARLY * MOVED) > NEARLY * MOVED:
             could_be: Verdict = "collapses" if tipped > NEARLY and piece.kind != "car" else "slides"
             yield CloseCall(piece.id, could_be, f"{piece.id} has moved almost too far to count as standing")
             return
-    weak = barely_held(after, standing) if standing else []
-    for island, going in weak:
-        going = tuple(piece for piece in going if piece.upright)
-        if going and not island.side_contact:
+    for island in done.rests:
+        if outcome := giving_way(island, done.position.down):
+            going = mechanism_of(outcome).pieces
             could_be = "slides" if all(piece.kind == "car" for piece in going) else "collapses"
             yield CloseCall(going[0].id, could_be, f"{going[0].id} is {_limit()} of giving way")
             return
-    if weak and repeat:  # statics cannot judge a piece that leans on another's side
-        tilts = (replace(after, down=leaned(after.down, heading(toward))) for toward in (0, 90, 180, 270))
-        yield from _other_outcomes(((tilted, Wait(0.5)) for tilted in tilts), watcher, after, clip)
-
-
-def _may_yet_go(after: Position, clip: Clip) -> bool:
-    """Whether a structure at its limit needs watching. One that holds could be toppled by a wait's jolt."""
-    decided_by_statics = any(aid.kind == "statics" for aid in clip.aids)
-    return not decided_by_statics and not surely_holds(after, [after.pieces[name] for name in clip.unproven])
-
-
-def _watch_longer(
-    after: Position, clip: Clip, watcher: Watcher, stop_when: StopCondition | None
-) -> tuple[Position, Clip]:
-    """Go on until a whole second passes in which nothing moves.
-
-    Each wait builds the engine's world anew, which also drops any force that only the solver's past kept up.
-    """
-    for _ in range(MOST_WAITS):
-        step = Step(after, Wait(1.0), watcher, stop_when)
-        step.disturb(clip.unproven)
-        step.simulate()
-        later, wait = step.finish()
-        if later.pieces == after.pieces:
-            break
-        after, clip = later, clip.followed_by(wait)
-        if first_mover(wait.events):
-            break
-    return after, clip
 
 
 def _nearly_holds(
-    before: Position, simulated: Simulated, watcher: Watcher, repeat: bool
+    before: Position, after: Position, clip: Clip, watcher: Watcher, repeat: bool
 ) -> Iterator[CloseCall]:
     """The close calls of a step in which something slid or fell."""
-    after, clip, going = simulated
     action = clip.action
+    if any(event.reason == "broke" for event in clip.events):
+        return
     if not _is_jolt(action):
-        if not going:
-            released = replace(set_down(before, action, watcher)[0], down=after.down)
-            moved = [released.pieces[event.piece] for event in clip.events if event.kind != "eliminated"]
-            going = surely_going(released, moved)
+        released = replace(set_down(before, action, watcher)[0], down=after.down)
+        moved = [event.piece for event in clip.events if event.kind != "eliminated"]
+        going: list[Piece] = []
+        is_judged = True
+        for island in islands(released, moved):
+            outcome = let_go(island, Load(after.down), swings=not isinstance(action, Tilt))
+            if outcome.kind == "moves" and not nearly_holds(island, outcome, after.down):
+                going += mechanism_of(outcome).pieces
+            is_judged &= outcome.kind in ("rests", "moves")
         lost_load = clip.events[0].kind == "eliminated" and clip.events[0].time > clip.start
-        if not going and not lost_load and (mover := first_mover(clip.events)):
+        if is_judged and not going and not lost_load and (mover := first_mover(clip.events)):
             yield CloseCall(mover, "stands", f"{mover} went, but is {_limit()} of holding")
             return
         if any(_has_collapsed(after.pieces[piece.id]) for piece in going):
             return
-    if repeat and any(piece.kind != "car" and piece.free for piece in after.pieces.values()) | _is_jolt(
-        action
-    ):
+    if repeat and (_is_jolt(action) or any(p.kind != "car" and p.free for p in after.pieces.values())):
         yield from _other_outcomes(_variations(before, action), watcher, after, clip)
 
 
@@ -178,7 +156,7 @@ def _other_outcomes(
     seen = {verdict}
     for position, action in variations:
         try:
-            other, other_clip, _ = simulate(position, action, watcher, is_past_saving)
+            other, other_clip, *_ = simulate(position, action, watcher, is_past_saving)
         except (InputError, SimulationError):
             continue  # a variation with no verdict is no evidence either way
         if (could_be := verdict_of_step(other_clip, other)) not in seen:

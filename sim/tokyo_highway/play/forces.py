@@ -6,7 +6,8 @@ engine's forces read out. Statics adds the forces at rest after each step, and w
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+import math
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
@@ -17,8 +18,9 @@ from ..model.recording import Clip, Recording
 from ..model.space import length, scale
 from ..model.watcher import Watcher
 from ..physics.measuring import forces_in_engine, measuring_forces
-from ..statics.contacts import Island, Outlines, islands
-from ..statics.resting_forces import resting_forces
+from ..statics.forces import contact_forces
+from ..statics.island import Island, Load, islands
+from ..statics.settle import settle
 from ..views.tabular import Table
 from .close_calls import simulate_checked
 
@@ -45,59 +47,39 @@ def forces_table(start: Position, clips: Iterable[Clip]) -> Table:
 
 
 def _rows(position: Position, clips: Iterable[Clip]) -> Iterator[Sequence[Cell]]:
-    at_rest = _RestingForces()
     for (turn, step), own in groupby(clips, key=lambda clip: (clip.turn, clip.step)):
         for clip in own:
             samples = [sample for part in clip.measured for sample in part.samples]
-            samples += _during_tilt(position, clip, samples, at_rest)
+            samples += _during_tilt(position, clip, samples)
             for sample in sorted(samples, key=lambda sample: sample.time):
                 yield from _sample_rows(sample, turn, step, "during")
             position = clip.measured[-1].after
-        for sample in at_rest.of(position, _islands(position)):
-            yield from _sample_rows(sample, turn, step, "after")
+        for island in islands(position):
+            yield from _sample_rows(_balance(position, island)[0], turn, step, "after")
 
 
-def _during_tilt(
-    before: Position, clip: Clip, simulated: Sequence[ForceSample], at_rest: _RestingForces
-) -> list[ForceSample]:
+def _during_tilt(before: Position, clip: Clip, simulated: Sequence[ForceSample]) -> list[ForceSample]:
     """The forces at each recorded angle of a tilt, on the pieces that the engine was not yet simulating."""
     first_simulated: dict[str, float] = {}
     for sample in simulated:
         for name in (name for force in sample.forces for name in (force.piece, force.on)):
             first_simulated.setdefault(name, sample.time - sample.duration)
-    found = _islands(before) if clip.leans else []
     samples = []
-    for time, down in dict(clip.leans).items():
-        still = [i for i in found if all(time < first_simulated.get(p.id, time + 1) - 1e-9 for p in i.pieces)]
-        samples += at_rest.of(replace(before, down=down, time=time), still)
+    for island in islands(before) if clip.leans else ():
+        until = min((first_simulated.get(piece.id, math.inf) for piece in island.pieces), default=math.inf)
+        for time, down in dict(clip.leans).items():
+            if time < until - 1e-9:
+                sample, island = _balance(replace(before, down=down, time=time), island)
+                samples.append(sample)
     return samples
 
 
-def _islands(position: Position) -> list[Island]:
-    return islands(position.box, position.pieces.values(), position.pieces.values(), Outlines())
-
-
-class _RestingForces:
-    """Finds the forces in islands at rest. It remembers the last ones, since a step leaves most unchanged."""
-
-    def __init__(self) -> None:
-        self._last: dict[Hashable, ForceSample] = {}
-
-    def of(self, position: Position, found: Iterable[Island]) -> list[ForceSample]:
-        known, self._last = self._last, {}
-        for island in found:
-            key = (position.down, island.pieces, tuple((c.upper, c.lower) for c in island.contacts))
-            self._last[key] = known.get(key) or _balance(position, island)
-        return [sample._replace(time=position.time) for sample in self._last.values()]
-
-
-def _balance(position: Position, island: Island) -> ForceSample:
-    is_heap = not all(piece.upright for piece in island.pieces)
-    forces = None if is_heap else resting_forces(island, position.down)
-    if forces is not None:
-        return ForceSample(position.time, 0.0, "statics", forces)
+def _balance(position: Position, island: Island) -> tuple[ForceSample, Island]:
+    """The forces in an island at rest, and the island with them."""
+    if not island.is_heap and (outcome := settle(island, Load(position.down), swings=False)).rests:
+        return ForceSample(position.time, 0.0, "statics", contact_forces(outcome.island)), outcome.island
     names = dict.fromkeys(piece.id for piece in island.pieces)
-    return ForceSample(position.time, 0.0, "pybullet", forces_in_engine(position, names))
+    return ForceSample(position.time, 0.0, "pybullet", forces_in_engine(position, names)), island
 
 
 def _sample_rows(sample: ForceSample, turn: int | None, step: int, phase: str) -> Iterator[Sequence[Cell]]:

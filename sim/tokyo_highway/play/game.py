@@ -21,6 +21,7 @@ from ..model.game import LostScore, Penalty, Score
 from ..model.recording import Event, Recording
 from ..model.results import Hand, PieceResult, piece_results
 from ..rules.judging import IdInUse
+from ..statics.sag import Sags
 from .history import History
 from .legal_moves import sample_moves
 from .rooms import Rooms
@@ -138,7 +139,8 @@ class Game:
     @property
     def pieces(self) -> Mapping[str, PieceResult]:
         """The state and position of every piece that has been in play, by id."""
-        return piece_results(self._history.state.position, Rooms(self.recording).of)
+        position = self._history.state.position
+        return piece_results(position, Rooms(self.recording).of, Sags(position).of)
 
     @property
     def recording(self) -> Recording:

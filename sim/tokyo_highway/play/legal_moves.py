@@ -20,7 +20,7 @@ from ..rules.footprints import is_stacked, on_board
 from ..rules.judging import Outcome, judge_step
 from ..rules.positions import with_pieces
 from ..rules.ruleset import Proposal, Ruleset
-from ..statics.screening import likely_stands
+from ..statics.verdict import likely_stands
 from .game_step import read_move
 
 CLEARANCE = 1.0  # mm between a new piece and all that it is not meant to touch
@@ -59,7 +59,7 @@ class LegalStep:
     def balances(self, tilt: float = 0.0) -> bool:
         """Whether statics expects each new piece to stand, with the table tilted by `tilt` degrees."""
         return all(
-            likely_stands(position, [piece], tilt)
+            likely_stands(position, [piece.id], tilt)
             for position, piece in reversed(self.placements)
             if piece.kind != "pillar" or is_stacked(piece)
         )

@@ -19,6 +19,7 @@ from ..model.lazy import later
 from ..model.recording import Recording
 from ..model.results import ReplayData, piece_results
 from ..physics.measuring import measuring_forces
+from ..statics.sag import Sags
 from ..views.commentary import describe_replay
 from ..views.motion_tables import events_table, pieces_table, poses_table
 from ..views.plottable import Drawn
@@ -140,7 +141,7 @@ def _result(replayer: Replayer, whole: bool) -> ReplayResult:
         title=replayer.record.title,
         result=state.result,
         reason=state.reason,
-        pieces=piece_results(recording.end, rooms.of),
+        pieces=piece_results(recording.end, rooms.of, Sags(recording.end).of),
         events=recording.events,
         simulated=round(recording.end.time, 6),
         hands=history.ruleset.hands(state),

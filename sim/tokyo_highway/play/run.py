@@ -18,6 +18,7 @@ from ..model.results import Note, RunData, deciding_close_calls, piece_results, 
 from ..model.watcher import Watcher
 from ..physics.scene import StopCondition
 from ..rules.touches import TouchedCars
+from ..statics.sag import Sags
 from ..views.motion_tables import events_table, pieces_table, poses_table
 from ..views.plottable import Drawn
 from ..views.tabular import Tables, Tabular
@@ -140,7 +141,10 @@ class _Build:
     def result(self) -> RunResult:
         recording = Recording(self.start, tuple(self.clips), self.position)
         rooms = Rooms(recording)
-        verdict, pieces = verdict_of(recording), piece_results(self.position, rooms.of)
+        verdict, pieces = (
+            verdict_of(recording),
+            piece_results(self.position, rooms.of, Sags(self.position).of),
+        )
         notes = [*(Note(clip.step, note) for clip in self.clips for note in clip.notes), *self.notes]
         planned = self.planned
         unmet = (

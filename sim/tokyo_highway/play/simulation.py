@@ -1,188 +1,210 @@
-"""Simulate an action, with statics to skip whatever it can vouch for.
+"""Simulate an action, by the one rule for handing over between statics and the engine.
 
-PyBullet still settles every step. Statics only gives it the poses to begin from, passes over the part of a
-tilt in which nothing can move, and says which pieces are sure to topple, so that their fall can be cheap.
-It also ends the watch on roads with round ends, once they have stopped where they surely hold.
+Statics decides whether anything starts to move. PyBullet simulates whatever does: every slide and fall,
+every jump to a new rest, every action that has a motion of its own, and all that statics cannot settle.
+Statics then looks at where the engine left the pieces.
 """
 
 from __future__ import annotations
 
-import math
-from dataclasses import replace
+from collections.abc import Iterable
+from contextlib import suppress
 from typing import NamedTuple
 
-from ..model.actions import Action, Place, Push, Rearrange, Wait
-from ..model.position import CLOSE_TILT, MOVED, TOPPLED, Piece, Position
-from ..model.recording import Aid, Clip
+from ..geometry.movement import has_toppled
+from ..model.actions import Action, Rearrange, Shake, Tilt, Wait
+from ..model.position import CLOSE_TILT, Position
+from ..model.recording import Clip
 from ..model.results import verdict_of_step
-from ..model.space import Pose, Vec, degrees_between
 from ..model.watcher import Watcher
-from ..physics.scene import StopCondition
+from ..physics.scene import StopCondition, Stopped
 from ..physics.step import Step, is_gentle
-from ..statics.contacts import Island
-from ..statics.load_paths import proved_alone, trace_loads
-from ..statics.near_limit import surely_holds
-from ..statics.outlook import NOT_CLOSE, Outlook, islands_near, outlook_of, tilt_limit, with_inset
+from ..statics.island import Island, Load, islands, with_joints
+from ..statics.limits import Limit, raise_load
+from ..statics.margin import PRECISION
+from ..statics.mechanism import mechanism_of
+from ..statics.near_limit import has_room
+from ..statics.settle import Outcome, settle
+from ..statics.verdict import after_change, let_go
+from ..statics.wood import Bending, bending_in
 
-FEW_PIECES = (
-    2  # in a larger group that the lever rule has proved, the engine checks only what is new or rolls
-)
+MOST_HANDOVERS = 4  # after the first, in one step
 
 
 class Simulated(NamedTuple):
     position: Position
     clip: Clip
-    sure_to_go: tuple[Piece, ...] = ()  # the pieces that statics said would go, with room to spare
+    rests: tuple[Island, ...]  # the islands that the action affected, where statics finds them at rest
+    bending: dict[str, Bending]  # of those of their roads that may bend too much
+    in_engine: bool  # whether PyBullet was needed
 
 
 def simulate(
-    position: Position, action: Action, watcher: Watcher, stop_when: StopCondition | None = None
+    position: Position,
+    action: Action,
+    watcher: Watcher,
+    stop_when: StopCondition | None = None,
+    *,
+    skipping: bool = True,
+    falls: bool = True,
 ) -> Simulated:
-    step = Step(position, action, watcher, stop_when)
-    if isinstance(action, Rearrange) and not action.settle:
-        return Simulated(*step.finish())
-    if is_gentle(action) and (_stays_on_its_seats(step) or step.plainly_stands()):
-        return Simulated(*step.finish())
-    if not (is_gentle(action) or step.tilt or isinstance(action, Wait)):
-        step.simulate(holds=_holds_on_round_ends if isinstance(action, Push) else None)
-        return Simulated(*step.finish())
+    """Do an action, and bring the table to rest. It ends in mid-motion once `stop_when` is true of a piece.
 
-    ahead = replace(step.scene.position(), down=step.scene.final_down)
-    found = islands_near(ahead, step.disturbed())
-    found = _without_the_proved(step, ahead, found) if is_gentle(action) else found
-    outlooks = [outlook_of(ahead, island, NOT_CLOSE, NOT_CLOSE) for island in found]
-    if _rests_without_simulating(step, ahead, outlooks):
-        return Simulated(*step.finish())
-    if step.tilt and step.tilt.done:  # the engine did not agree, so begin again and leave statics out
-        step, outlooks = Step(position, action, watcher, stop_when), []
-    sure_to_go = tuple(piece for outlook in outlooks for piece in outlook.going)
-    doomed = _prepare(step, outlooks)
-    step.simulate(doomed, holds=_holds_on_round_ends if is_gentle(action) and not doomed else None)
-    after, clip = step.finish()
-    if doomed and verdict_of_step(clip, after) != "collapses":  # the cheap simulation is only good for a fall
-        step = Step(position, action, watcher, stop_when)
-        step.simulate()
-        return Simulated(*step.finish())
-    return Simulated(after, clip, sure_to_go)
-
-
-def _stays_on_its_seats(step: Step) -> bool:
-    """Whether the lever rule shows where the pieces rest, with room to spare, and the engine agrees."""
-    paths = trace_loads(step.scene.position(), step.disturbed(), with_inset(NOT_CLOSE))
-    if not paths or paths.rest is None or step.is_too_difficult(paths.pieces):
-        return False
-    poses = {piece.id: piece.pose for piece in paths.pieces}
-    if len(poses) > FEW_PIECES and isinstance(step.action, Place) and step.action.id in poses:
-        return step.stays_at({step.action.id: poses[step.action.id], **paths.rest}, others_fixed=True)
-    return step.stays_at(poses | paths.rest)
-
-
-def _holds_on_round_ends(position: Position, pieces: list[Piece]) -> bool:
-    """Whether pieces that have stopped hold where they lie, with room to spare, and none is yet to slide.
-
-    It is asked only if a road has round ends. Other pieces soon lie still in the engine.
+    Without `skipping`, the engine alone moves every piece through the whole step, as a check on statics.
+    Without `falls`, pieces that statics shows to move are left where they first count as moved.
     """
-    if not any(piece.shape.round_ends for piece in pieces):
-        return False
-    paths = trace_loads(position, pieces, with_inset(NOT_CLOSE))
-    if paths and paths.rest is not None:
-        return _keeps_states(position, paths.rest)
-    for island in islands_near(position, pieces):
-        _, verdict, rest, _, _ = outlook_of(position, island.without_side_contacts(), NOT_CLOSE, NOT_CLOSE)
-        if verdict != "holds" or not rest or not _keeps_states(position, rest) or _may_shove(island, rest):
-            return False
-    return True
+    simulation = _Simulation(Step(position, action, watcher, stop_when), skipping, falls, cheaply=True)
+    done = simulation.run()
+    if simulation.doomed and verdict_of_step(done.clip, done.position) != "collapses":
+        return _Simulation(Step(position, action, watcher, stop_when), skipping, falls, cheaply=False).run()
+    return done
 
 
-def _may_shove(island: Island, rest: dict[str, Pose]) -> bool:
-    """Whether a piece that rolls to its rest could push one at its side further than the proof allows."""
+class _Simulation:
+    """One action under way. With `cheaply`, pieces that topple get the longer ticks of debris at once."""
 
-    def moved(piece: Piece, point: Vec) -> Vec:
-        return rest.get(piece.id, piece.pose).to_board(piece.pose.to_own(point))
+    def __init__(self, step: Step, skipping: bool, falls: bool, cheaply: bool) -> None:
+        self.step, self.scene = step, step.scene
+        self.skipping, self.falls, self.cheaply = skipping, falls, cheaply
+        self.doomed: set[str] = set()
+        self.rests: list[Island] = []
+        self.bending: dict[str, Bending] = {}
+        self.in_engine = False
 
-    return any(
-        math.dist(moved(contact.upper, (x, y, z)), moved(contact.lower, (x, y, z))) > NOT_CLOSE.shift
-        for contact in island.contacts
-        if contact.askew is None
-        for patch in contact.patches
-        for x, y, z in patch.points.tolist()
-    )
+    def run(self) -> Simulated:
+        action = self.step.action
+        if not isinstance(action, Rearrange) or action.settle:
+            with suppress(Stopped):
+                needs_engine = self._begin()
+                for _ in range(MOST_HANDOVERS + 1):
+                    if not needs_engine:
+                        break
+                    self._run_engine()
+                    needs_engine = self._look_again()
+        return Simulated(*self.step.finish(), tuple(self.rests), self.bending, self.in_engine)
 
+    def _begin(self) -> bool:
+        """Do what statics can of the action, and say whether the engine must go on from there."""
+        step, scene = self.step, self.scene
+        if not self.skipping:
+            step.disturb(scene.pieces)
+            return True
+        if step.tilt:
+            return self._tilt()
+        if isinstance(step.action, Wait):
+            return self._take([let_go(island, Load(scene.down)) for island in islands(self._position())])
+        if not is_gentle(step.action):
+            return True
+        outcome = after_change(self._position(), step.near_the_change())
+        return self._take([outcome] if outcome else [])
 
-def _keeps_states(position: Position, rest: dict[str, Pose]) -> bool:
-    """Whether no piece would come to count as moved, or as toppled, by going on to this rest."""
+    def _tilt(self) -> bool:
+        """Tilt the table up to where the first island gives way, or else all the way."""
+        tilt = self.step.tilt
+        assert tilt
 
-    def limits_passed(piece: Piece, pose: Pose) -> tuple[bool, bool]:
-        seat = piece.seat
-        return math.dist(pose.position, seat.position) > MOVED, degrees_between(pose.up, seat.up) > TOPPLED
+        def limit_of(island: Island) -> Limit:
+            start = let_go(island, Load(tilt.start), swings=False)
+            if not start.rests:
+                return Limit(0.0, island, start)
+            return raise_load(start.island, lambda at: Load(tilt.down_after(at)), tilt.degrees, PRECISION)
 
-    pairs = ((position.pieces[name], pose) for name, pose in rest.items())
-    return all(limits_passed(piece, pose) == limits_passed(piece, piece.pose) for piece, pose in pairs)
+        limits = [limit_of(island) for island in islands(self._position())]
+        giving = [(held, island, outcome) for held, island, outcome in limits if outcome]
+        first = min((held for held, _, _ in giving), default=tilt.degrees)
+        tilt.skip_to(first)
+        if not giving:
+            return self._take([let_go(limit.island, Load(self.scene.down)) for limit in limits])
+        soon = [(island, outcome) for held, island, outcome in giving if held - first < CLOSE_TILT]
+        self.step.move_to({name: pose for island, _ in soon for name, pose in island.poses().items()})
+        needs_engine = self._hand_over([outcome for _, outcome in soon])
+        self.step.disturb([piece.id for _, island, _ in giving for piece in island.pieces])
+        return needs_engine
 
+    def _take(self, outcomes: list[Outcome]) -> bool:
+        """Bring what rests to its rest, and say whether the engine is needed for the others."""
+        self.scene.disturbed = []
+        for outcome in outcomes:
+            if outcome.rests:
+                self._keep(outcome.island)
+        return self._hand_over([outcome for outcome in outcomes if not outcome.rests])
 
-def _without_the_proved(step: Step, ahead: Position, found: list[Island]) -> list[Island]:
-    """Bring each large island that the lever rule proves to its rest, and leave it out of the step."""
-    left = []
-    for island in found:
-        paths = proved_alone(ahead, island, found, with_inset(NOT_CLOSE))
-        if not paths or paths.rest is None or not step.stays_at(paths.rest, others_fixed=True):
-            left.append(island)
-    if len(left) < len(found):
-        step.disturb([piece.id for island in left for piece in island.pieces])
-    return left
+    def _keep(self, island: Island) -> None:
+        """Take over an island's rest, and break each road that cannot bear its load there."""
+        scene = self.scene
+        self.rests.append(island)
+        if self.skipping:
+            scene.forces = island.kept(scene.position())
+            if island.has_stirred:
+                self.step.move_to(island.poses())
+        self.bending |= (bending := bending_in(island, scene.down))
+        strength = scene.box["wood.strength"]
+        stress, name = max(((one.stress, name) for name, one in bending.items()), default=(0.0, ""))
+        if stress > strength:
+            scene.notes.append(
+                f"{name} broke under a bending stress of {stress:.0f} MPa; it bears {strength:g}"
+            )
+            scene.break_road(name)
+            self.rests.pop()
 
+    def _hand_over(self, restless: list[Outcome]) -> bool:
+        """Get the engine ready for what does not rest, and say whether it has anything to do."""
+        for outcome in restless:
+            if name := outcome.torn_out:
+                pillar = self.scene.pieces[name]
+                self.scene.notes.append(
+                    f"{name} crushed hole {pillar.hole}, which is too shallow for its load"
+                )
+                self.scene.exchange(pillar.changed(mount="free"))
+            elif outcome.kind == "moves" and not self.falls:
+                self.step.move_to(outcome.island.poses())
+                return False
+            elif outcome.kind == "moves" and self.cheaply and not self.in_engine:
+                going, fallen = mechanism_of(outcome).pieces, outcome.island.moved_pieces()
+                if any(piece.kind != "car" and has_toppled(fallen[piece.id], fallen) for piece in going):
+                    self.doomed |= {piece.id for piece in going}
+            self.scene.disturbed += [self.scene.pieces[piece.id].bounds for piece in outcome.island.pieces]
+        return bool(self.scene.disturbed)
 
-def _rests_without_simulating(step: Step, ahead: Position, outlooks: list[Outlook]) -> bool:
-    """End the step at statics' poses, if the engine agrees that all is still there or could not judge it."""
-    poses: dict[str, Pose] = {}
-    for outlook in outlooks:
-        if outlook.rest is None and (outlook.verdict == "gives" or not outlook.island.parallel):
-            return False
-        poses |= outlook.rest or {piece.id: piece.pose for piece in outlook.island.pieces}
-    clear, too_difficult = all(outlook.verdict == "holds" for outlook in outlooks), step.is_too_difficult()
-    if not clear and not _statics_suffices(step, ahead, outlooks, too_difficult):
-        return False
-    if step.tilt:
-        step.tilt.skip_to(1.0)
-    if too_difficult:
-        step.move_to(poses)
-        lightest = min(
-            (piece for outlook in outlooks for piece in outlook.island.pieces), key=lambda p: p.mass
+    def _run_engine(self) -> None:
+        doomed = () if self.in_engine else self.doomed
+        self.in_engine, self.rests = True, []
+        self.step.simulate(doomed, not self.skipping, self._holds if self.skipping and not doomed else None)
+
+    def _holds(self, with_room: bool) -> bool:
+        """Whether what the engine has woken rests where it lies now, if asked with room to spare."""
+        down = self.scene.down
+        outcomes = (settle(island, Load(down), follow=False) for island in self._islands(self.scene.woken))
+        return all(
+            outcome.rests and (not with_room or has_room(outcome.island, down)) for outcome in outcomes
         )
-        message = (
-            f"{lightest.id} is too slender or too heavily loaded for the solver, so statics alone decided"
-        )
-        step.scene.aids[Aid(lightest.id, "statics", message)] = None
-    elif not step.stays_at(poses):
-        return False
-    step.scene.unproven = {} if clear else dict.fromkeys(poses)
-    return True
 
+    def _look_again(self) -> bool:
+        """Ask statics about the pieces where the engine left them. Says whether the engine must go on.
 
-def _statics_suffices(step: Step, ahead: Position, outlooks: list[Outlook], too_difficult: bool) -> bool:
-    """Whether to believe that a structure near its limit holds, without simulating it by time.
+        The engine can hold a piece by forces that nothing supplies, or miss a very slow start. Such a piece
+        is put where statics takes it, and falls from there.
+        """
+        scene = self.scene
+        scene.reindex()
+        scene.disturbed = []
+        everything = isinstance(self.step.action, Tilt | Shake | Wait)
+        moving = []
+        for island in self._islands(scene.pieces if everything else scene.woken):
+            outcome = let_go(island, Load(scene.down), swings=False)
+            if outcome.rests:
+                self._keep(outcome.island)
+            elif outcome.torn_out:
+                moving.append(outcome)
+            elif outcome.kind == "moves" and self.skipping:
+                self.step.move_to(outcome.island.poses())
+                moving.append(outcome)
+        return self._hand_over(moving)
 
-    That is so if the solver could not judge it, or if flat pieces are tilted, where statics is exact.
-    """
-    near = [outlook.island for outlook in outlooks if outlook.verdict != "holds"]
-    if too_difficult or (step.tilt and all(island.parallel and not island.side_contact for island in near)):
-        return surely_holds(ahead, [piece for island in near for piece in island.pieces])
-    return False
+    def _islands(self, names: Iterable[str]) -> Iterable[Island]:
+        return islands(self._position(), list(names))
 
-
-def _prepare(step: Step, outlooks: list[Outlook]) -> set[str]:
-    """Leave out what cannot move, and skip the safe part of a tilt. Return the pieces sure to topple."""
-    moving = [o for o in outlooks if o.verdict != "holds" or not o.island.parallel]
-    if moving and not is_gentle(step.action):
-        step.disturb([piece.id for outlook in moving for piece in outlook.island.pieces])
-    doomed = [outlook for outlook in moving if outlook.verdict == "gives"]
-    if step.tilt and moving:
-        limits = [tilt_limit(outlook, step.tilt.down_at) for outlook in moving]
-        first = min(limit.share for limit in limits)
-        step.tilt.skip_to(first)
-        soon = [limit for limit in limits if (limit.share - first) * step.tilt.degrees < CLOSE_TILT]
-        step.move_to({name: pose for limit in soon for name, pose in limit.poses.items()})
-        doomed = [limit.beyond for limit in soon if limit.beyond.verdict == "gives"]
-    doomed = [o for o in doomed if not any(piece.hole for piece in o.going)]  # its hole may catch a pillar
-    toppling = (o.going for o in doomed if o.tips and any(piece.kind != "car" for piece in o.going))
-    return {piece.id for going in toppling for piece in going}
+    def _position(self) -> Position:
+        """The position at this moment, with its joints up to date."""
+        position, self.scene.forces = with_joints(self.scene.position())
+        return position

@@ -1,1 +1,1 @@
-"""Static equilibrium with friction, as linear programs over a position. Nothing here simulates."""
+"""Whether pieces rest or start to move, and with which forces. `settle` decides, and nothing simulates."""

@@ -1,33 +1,47 @@
 """The slack of a structure: the least shift of one piece's seat with which it would not stand.
 
-Every piece is shifted in many directions. The lever rule clears most of those shifts at once, and the linear
-program judges the rest, the most doubtful first.
+A piece is shifted, and those above it follow as they do when a step of a scenario is changed. One that lies
+on a single piece goes with it. One that spans two is aimed at them again: it goes half of the way, and turns.
+One that leads down to the ground goes with its other support. Statics then says whether they rest.
 """
 
 from __future__ import annotations
 
+import itertools
 import math
-from dataclasses import dataclass, field
-from functools import lru_cache
+from dataclasses import replace
 from typing import NamedTuple
 
-import numpy as np
+from ..geometry.lowering import lowered
+from ..geometry.seats import top_centre
+from ..model.frozen import FrozenMap
+from ..model.position import MOVED, Piece, Position
+from ..model.space import (
+    DOWN,
+    Pose,
+    Vec,
+    Z,
+    add,
+    compose,
+    degrees_between,
+    heading,
+    inverse,
+    rotate,
+    scale,
+    sub,
+    turn,
+)
+from .island import Island, Load, can_be_a_member, islands, with_joints
+from .joints import Joints, bearing_only
+from .limits import nearest_failure
+from .settle import settle
 
-from ..model.box import Box
-from ..model.heartbeat import beat
-from ..model.position import Piece, Position
-from .contacts import Island, Outlines, islands
-from .shifted_loads import NotSimple, ShiftedLoads
-from .shifted_seats import ShiftedIsland, Supports
-
-DIRECTIONS = 32  # a straight edge between two of them is found 0.5% too far away, at the most
-COARSE = 4  # the linear program first tries every fourth direction, and then those beside the worst
 REACHES = (8.0, 40.0, 200.0, 1000.0)  # mm; the search goes on to the next of these only if it finds nothing
-PRECISION = 0.01  # mm
-FIRST_STEP = 0.3  # mm past the lever rule's bound, within which the limit most often lies
-# A linear program for n pieces costs about n^1.5. After this much for one island, the lever rule's lower
-# bound is given. That allows 500 programs for 10 pieces, and 8 for 150.
-MOST_WORK = 16_000
+PRECISION = 0.03  # mm
+DISTURBED = 0.03  # see `island.DISTURBED`; a shift changes loads by far more than that where it matters
+LEANS = 25.0  # degrees against its only support, beyond which a piece does not lie on it
+
+Motion = Pose  # a rigid motion: a rotation about the board's origin, and then a shift
 
 
 class Slack(NamedTuple):
@@ -35,20 +49,21 @@ class Slack(NamedTuple):
 
     mm: float
     piece: str
-    toward: float | None  # degrees anticlockwise from +x; None where `mm` is only a lower bound
+    toward: float  # degrees anticlockwise from +x
 
 
 def slack_of(position: Position, enough: float = math.inf) -> Slack | None:
     """The slack of what stands, on a level table. None if no shift under `enough` mm matters."""
-    pieces = [
-        p.changed(mount="glue") if p.free and not _was_aimed(p) else p for p in position.pieces.values()
-    ]
-    found = sorted(islands(position.box, pieces, pieces, Outlines()), key=lambda island: -len(island.pieces))
-    keys = [_IslandKey.of(position.box, island) for island in found]
+    structure = _Structure(position)
+    # A road is most often the weakest, and a small slack that is found early makes the other searches short.
+    aimed = sorted(
+        filter(_was_aimed, structure.pieces.values()), key=lambda p: (-p.shape.size[0], -_height(p))
+    )
+    shifts = [shift for piece in aimed if (shift := _Shift(structure, piece)).seeds]
     for reach in REACHES:
         least = None
-        for key in keys:
-            least = least_of_island(key, least.mm - 2 * PRECISION if least else min(reach, enough)) or least
+        for shift in shifts:
+            least = shift.least(least.mm - PRECISION if least else min(reach, enough)) or least
         if least:
             return least._replace(mm=round(least.mm, 2))
         if reach >= enough:
@@ -56,159 +71,148 @@ def slack_of(position: Position, enough: float = math.inf) -> Slack | None:
     return None
 
 
-@dataclass(frozen=True)
-class _IslandKey:
-    """An island that is equal to any other with the same pieces and supports."""
-
-    box: Box
-    pieces: tuple[Piece, ...]
-    island: Island = field(compare=False)
-
-    @classmethod
-    def of(cls, box: Box, island: Island) -> _IslandKey:
-        fixed = (piece for c in island.contacts for piece in (c.upper, c.lower) if not piece.free)
-        return cls(box, (*island.pieces, *fixed), island)
-
-
-@lru_cache(maxsize=64)  # most islands are the same from one step to the next
-def least_of_island(key: _IslandKey, below: float) -> Slack | None:
-    return _Search(key.box, key.island).least(below)
-
-
 def _was_aimed(piece: Piece) -> bool:
     """Whether a hand chose the piece's seat. Otherwise it has fallen, is in a hole, or is the ground."""
     return piece.upright and not piece.hole and piece.material != "ground"
 
 
-class _Search:
-    """The shifts of one island's seats. Each has a number, and those of one piece are consecutive."""
+def _height(piece: Piece) -> float:
+    return piece.pose.position[2]
 
-    def __init__(self, box: Box, island: Island) -> None:
-        supports = Supports(island)
-        self._pieces = supports.from_the_ground
-        self._shifted = ShiftedIsland(box, supports)
-        try:
-            self._lever: ShiftedLoads | None = ShiftedLoads(supports)
-        except NotSimple:
-            self._lever = None
-        self._cost, self._work = len(island.pieces) ** 1.5, 0.0
-        self._unfinished: set[int] = set()  # the shifts for which only a lower bound was found
-        movable = [n for n, piece in enumerate(self._pieces) if _was_aimed(piece)]
-        movable.sort(key=lambda n: (-self._pieces[n].shape.size[0], -n))  # a road is most often the weakest
-        axes = _axes(island)
-        angles = np.array([axes[self._pieces[n].id] for n in movable])[:, None] + np.arange(DIRECTIONS) * (
-            math.tau / DIRECTIONS
-        )
-        self._who, self._ways = np.repeat(movable, DIRECTIONS), np.exp(1j * angles).ravel()
+
+class _Structure:
+    """What lies on what, at rest on a level table. Only joints that bear a load are kept, so a neighbour
+    neither blocks nor catches a shifted piece. Fallen pieces are glued.
+    """
+
+    def __init__(self, position: Position) -> None:
+        glued = {p.id: p.changed(mount="glue") for p in position.pieces.values() if p.free and not p.upright}
+        position = replace(position, pieces=FrozenMap(position.pieces.copy() | glued), down=DOWN)
+        position, _ = with_joints(position)
+        for island in islands(position):
+            if (outcome := settle(island, Load(), swings=False)).rests:
+                position = replace(position, forces=outcome.island.kept(position))
+        self.whole: Joints = bearing_only(with_joints(position)[1])
+        self.position = replace(position, forces=self.whole)
+        self.pieces = {name: body.piece for name, body in self.whole.bodies.items()}
+        self.supports: dict[str, list[Piece]] = {name: [] for name in self.pieces}
+        self.loads: dict[str, list[str]] = {name: [] for name in self.pieces}
+        for pair in self.whole.joints:
+            for upper, lower in (pair, pair[::-1]):
+                if (
+                    self.pieces[upper].free
+                    and not self.pieces[upper].hole
+                    and lower in self.pieces[upper].carriers
+                ):
+                    self.supports[upper].append(self.pieces[lower])
+                    self.loads[lower].append(upper)
+
+
+class _Shift:
+    """Shifts of one piece's seat."""
+
+    def __init__(self, structure: _Structure, piece: Piece) -> None:
+        self._structure, self._piece = structure, piece
+        # Each piece comes after all that carry it. Roads that are woven into a ring stop after one round.
+        above, queue = {piece.id: 0}, [piece.id]
+        for name in queue:
+            for load in structure.loads[name]:
+                if above.get(load, -1) <= above[name] < len(above) and load != piece.id:
+                    above[load] = above[name] + 1
+                    queue.append(load)
+        self._followers = [structure.pieces[name] for name in sorted(above, key=above.__getitem__)]
+        bodies = structure.whole.bodies
+        touched = (name for one in above for pair in bodies[one].pairs for name in pair)
+        self.seeds = [name for name in dict.fromkeys(touched) if can_be_a_member(bodies[name].piece)]
+        self._island: Island | None = None
 
     def least(self, below: float) -> Slack | None:
-        """The least shift that brings the island down, if there is one under `below` mm."""
-        if below <= 0 or not len(doubtful := self._unproven(np.arange(len(self._who)), below)):
+        """The least shift that brings something down, if there is one under `below` mm."""
+
+        def first_failure(angle: float, high: float) -> tuple[float, None] | None:
+            low = 0.0
+            if self._stands(angle, high):
+                return None
+            while high - low > PRECISION / 3:
+                middle = (low + high) / 2
+                low, high = (middle, high) if self._stands(angle, middle) else (low, middle)
+            return (low + high) / 2, None
+
+        if below <= PRECISION:
             return None
-        best, safe = self._first_unproven(doubtful, below)
-        if self._lever and self._lever.is_exact:
-            return self._slack(best, safe)
-        tried = {best}
-        least = self._limit(best, safe, below)
-        ceiling = below if least is None else least - 2 * PRECISION
-        safe_to = self._proven_distances(self._unproven(doubtful, ceiling), ceiling) if ceiling > safe else {}
+        longest = max([self._piece, *self._structure.supports[self._piece.id], *self._followers], key=_length)
+        found = nearest_failure(
+            self._stands, first_failure, below, PRECISION, math.radians(longest.pose.yaw), 4
+        )
+        self._island = None
+        return (
+            Slack(found.distance, self._piece.id, round(math.degrees(found.angle), 1) % 360)
+            if found
+            else None
+        )
 
-        def lowers_it(shift: int) -> bool:
-            nonlocal best, least, ceiling
-            if shift in tried or safe_to.get(shift, math.inf) >= ceiling:
-                return False
-            tried.add(shift)
-            if (found := self._limit(shift, safe_to[shift], ceiling)) is None:
-                return False
-            best, least, ceiling = shift, found, found - 2 * PRECISION
-            return True
+    def _stands(self, angle: float, distance: float) -> bool:
+        moved = self._moved(scale(heading(math.degrees(angle)), distance))
+        while True:
+            self._island = self._island or Island(self._structure.position, self.seeds, 0)
+            outcome = settle(self._island.rearranged(moved), Load(), swings=False)
+            if not outcome.rests or not (more := outcome.island.disturbed_edge(DOWN, DISTURBED)):
+                return outcome.rests
+            self.seeds, self._island = self.seeds + more, None
 
-        def try_directions_beside() -> None:
-            for step in (2, 1):
-                while lowers_it(_beside(best, step)) or lowers_it(_beside(best, -step)):
-                    pass
-
-        if least is not None:
-            try_directions_beside()
-        for shift in sorted(safe_to, key=safe_to.__getitem__):
-            is_worst_nearby = all(safe_to[shift] < safe_to.get(_beside(shift, n), math.inf) for n in (1, -1))
-            if (shift % COARSE == 0 or is_worst_nearby) and lowers_it(shift):
-                try_directions_beside()
-        return None if least is None else self._slack(best, least)
-
-    def _slack(self, shift: int, mm: float) -> Slack:
-        toward = round(float(np.angle(self._ways[shift], deg=True)), 1) % 360
-        return Slack(mm, self._pieces[self._who[shift]].id, None if shift in self._unfinished else toward)
-
-    def _proves(self, shifts: np.ndarray, distances: np.ndarray | float) -> np.ndarray:
-        if not self._lever or not len(shifts):
-            return np.zeros(len(shifts), dtype=bool)
-        beat()
-        return self._lever.proves(self._who[shifts], self._ways[shifts] * distances)
-
-    def _unproven(self, shifts: np.ndarray, distance: float) -> np.ndarray:
-        return np.asarray(shifts[~self._proves(shifts, distance)])
-
-    def _first_unproven(self, shifts: np.ndarray, high: float) -> tuple[int, float]:
-        """The shift for which the lever rule fails soonest, and the distance to which it proves them all."""
-        low = 0.0
-        while high - low > PRECISION / 2:
-            # A few shifts cost little more than one, so they are tried at many distances in one pass.
-            count = max(1, min(63, 1024 // len(shifts)))
-            distances = np.linspace(low, high, count + 2)[1:-1]
-            proven = self._proves(np.tile(shifts, count), distances.repeat(len(shifts))).reshape(count, -1)
-            first = int(np.append(proven.all(axis=1), False).argmin())
-            low = float(distances[first - 1]) if first else low
-            if first < count:
-                high, shifts = float(distances[first]), shifts[~proven[first]]
-        return int(shifts[0]), low
-
-    def _proven_distances(self, shifts: np.ndarray, most: float) -> dict[int, float]:
-        """For each shift, about how far the lever rule proves that the island stands."""
-        lows = np.zeros(len(shifts))
-        for halving in range(1, 7):
-            lows += most / 2**halving * self._proves(shifts, lows + most / 2**halving)
-        return dict(zip(shifts.tolist(), lows.tolist(), strict=True))
-
-    def _limit(self, shift: int, low: float, high: float) -> float | None:
-        """How far a shift can go by the linear program, given that `low` is safe. None if `high` is too."""
-        name, way = self._pieces[self._who[shift]].id, complex(self._ways[shift])
-
-        def stands(distance: float) -> bool:
-            self._work += self._cost
-            return self._shifted.stands(name, (way.real * distance, way.imag * distance, 0.0))
-
-        def gives_up() -> bool:
-            if self._work > MOST_WORK and low > 0 and self._lever:
-                self._unfinished.add(shift)
-            return shift in self._unfinished
-
-        if gives_up():
-            return low
-        if stands(high):
-            return None
-        if not stands(low + 2 * PRECISION):  # the lever rule was exact
-            return low
-        step = FIRST_STEP
-        while high - low > 2 * PRECISION:
-            if gives_up():
-                return low
-            middle, step = min((low + high) / 2, low + step), 2 * step
-            low, high = (middle, high) if stands(middle) else (low, middle)
-        return (low + high) / 2
+    def _moved(self, shift: Vec) -> dict[str, Piece]:
+        """The piece and its followers, each on its new seat."""
+        motions: dict[str, Motion] = {}
+        moved: dict[str, Piece] = {}
+        for piece in self._followers:
+            supports = self._structure.supports[piece.id]
+            ends, after = _furthest_apart(supports), [moved.get(one.id, one) for one in supports]
+            below = [motions.get(end.id) for end in ends]
+            if piece is self._piece:
+                motion = Pose(shift)
+            elif not any(below):
+                continue
+            elif below[0] is below[-1] or any(end.material == "ground" for end in ends):
+                motion = next(filter(None, below))
+            else:
+                motion = _aimed_again(ends, [moved.get(end.id, end) for end in ends])
+            pose = _then(piece.pose, motion)
+            if not all(motions.get(one.id) is motion for one in supports) and _may_lie_otherwise(
+                piece, after
+            ):
+                pose = lowered(piece.at(pose), after)
+                motion = _then(Pose(piece.pose.to_own((0.0, 0.0, 0.0)), inverse(piece.pose.xyzw)), pose)
+            footing = tuple((one.id, one.pose) for one in after)
+            motions[piece.id], moved[piece.id] = motion, piece.changed(pose=pose, seat=pose, footing=footing)
+        return moved
 
 
-def _beside(shift: int, step: int) -> int:
-    """The same piece's shift that is `step` directions further round."""
-    return shift - shift % DIRECTIONS + (shift + step) % DIRECTIONS
+def _may_lie_otherwise(piece: Piece, supports: list[Piece]) -> bool:
+    """Whether a level shift can change a piece's height or slope. One that leans keeps both."""
+    if len(supports) == 1 and degrees_between(piece.pose.up, supports[0].pose.up) > LEANS:
+        return False
+    return any(one.shape.flaws or one.pose.up[2] < 1 - 1e-10 for one in (piece, *supports))
 
 
-def _axes(island: Island) -> dict[str, float]:
-    """For each piece, the heading in radians of the longest among itself and the pieces that it touches."""
-    longest = {piece.id: piece for contact in island.contacts for piece in (contact.upper, contact.lower)}
-    longest |= {piece.id: piece for piece in island.pieces}
-    for contact in island.contacts:
-        for one, other in ((contact.upper, contact.lower), (contact.lower, contact.upper)):
-            if other.material != "ground" and other.shape.size[0] > longest[one.id].shape.size[0]:
-                longest[one.id] = other
-    return {name: math.atan2(p.pose.forward[1], p.pose.forward[0]) for name, p in longest.items()}
+def _length(piece: Piece) -> float:
+    return piece.shape.size[0] if piece.material != "ground" else 0.0
+
+
+def _furthest_apart(pieces: list[Piece]) -> tuple[Piece, ...]:
+    if len(pieces) < 3:
+        return tuple(pieces)
+    return max(
+        itertools.combinations(pieces, 2), key=lambda pair: math.dist(*(top_centre(p)[:2] for p in pair))
+    )
+
+
+def _aimed_again(before: tuple[Piece, ...], after: list[Piece]) -> Motion:
+    """The level motion that keeps a span centred on its two supports, and in line with them."""
+    (a, b), (c, d) = map(top_centre, before), map(top_centre, after)
+    angle = math.atan2(d[1] - c[1], d[0] - c[0]) - math.atan2(b[1] - a[1], b[0] - a[0])
+    xyzw = turn(Z, angle if math.dist(a[:2], b[:2]) > MOVED else 0.0)
+    return Pose(sub(scale(add(c, d), 0.5), rotate(xyzw, scale(add(a, b), 0.5))), xyzw)
+
+
+def _then(first: Pose, motion: Motion) -> Pose:
+    return Pose(motion.to_board(first.position), compose(motion.xyzw, first.xyzw))

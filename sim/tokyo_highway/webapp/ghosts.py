@@ -20,7 +20,8 @@ from ..physics.step import hold_in_place
 from ..play.history import History
 from ..rules.judging import IdInUse, Outcome, judge_step
 from ..rules.positions import missing_pieces
-from ..statics.screening import screen
+from ..statics.mechanism import mechanism_of
+from ..statics.verdict import after_change
 from ..views.piece_words import flaw_words
 from ..views.playback_json import ghost_json
 from ..views.text import listed
@@ -178,20 +179,20 @@ class Ghost:
                 self.strikes.append(event.piece)
 
     def _check_balance(self) -> None:
-        """Add a note for each group of touching pieces that statics cannot balance after this step."""
+        """Add a note if statics shows that something moves after this step."""
         released = [self.position.pieces[name] for name in self._released]
-        for outlook in screen(self.position, released):
-            if outlook.rest is not None:
-                continue
-            self._going |= {piece.id for piece in outlook.going if outlook.verdict == "gives"}
-            slopes = (self._too_steep(piece) for piece in released if piece in outlook.island.pieces)
-            if too_steep := next(filter(None, slopes), None):
-                self.notes.append(too_steep)
-            elif outlook.verdict == "gives" and outlook.going:
-                names = listed(sorted(piece.id for piece in outlook.going))
-                self.notes.append(f"{names} would {'tip' if outlook.tips else 'give way'}.")
-            elif leaning := [piece.id for piece in released if _leans_in_its_hole(piece)]:
-                self.notes.append(f"{listed(leaning)} would lean in its hole, and may fall out.")
+        outcome = after_change(self.position, self._released)
+        if not outcome or outcome.rests:
+            return
+        going, _, slides = mechanism_of(outcome) if outcome.kind == "moves" else ((), (), False)
+        self._going |= {piece.id for piece in going}
+        if too_steep := next(filter(None, map(self._too_steep, released)), None):
+            self.notes.append(too_steep)
+        elif going:
+            names = listed(sorted(piece.id for piece in going))
+            self.notes.append(f"{names} would {'give way' if slides else 'tip'}.")
+        elif leaning := [piece.id for piece in released if _leans_in_its_hole(piece)]:
+            self.notes.append(f"{listed(leaning)} would lean in its hole, and may fall out.")
 
     def _too_steep(self, piece: Piece) -> str | None:
         """A sentence that says so, if a road or a car slopes too much for friction to hold it."""

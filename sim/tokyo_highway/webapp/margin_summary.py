@@ -8,7 +8,7 @@ from ..model.errors import SimulationError
 from ..model.position import Position
 from ..model.units import shown_length
 from ..rules.positions import with_pieces
-from ..statics.joint_loads import loads
+from ..statics.margin import level_loads
 from ..statics.slack import Slack
 from ..studies.stability.weakest import islands_of, weakest
 from ..views.stability import slack_sentence
@@ -58,7 +58,7 @@ def margin_of(position: Position) -> dict[str, Any]:
     found_margin = {"tilt": tilt, "toward": round(failure.toward) % 360, "text": text}
     if not failure.joint:
         return found_margin
-    joints = (joint for island in found for joint in loads(island))
+    joints = (joint for island in found for joint in level_loads(island))
     at = next((joint.at for joint in joints if (joint.piece, joint.on) == failure.joint), None)
     joint = {"text": " on ".join(failure.joint), "at": at or position.pieces[failure.joint[0]].pose.position}
     return {**found_margin, "text": f"{text} Weak joint: {joint['text']}.", "joint": joint}

@@ -13,8 +13,10 @@ from ..lazy import later, lazy_fields
 from ..position import Piece, Position, State
 from ..space import Quat, Vec, Z, degrees_between
 
+Measure = Callable[[str], float | None]
 
-@lazy_fields("room")
+
+@lazy_fields("room", "sag")
 @dataclass(frozen=True)
 class PieceResult(JsonResult):
     """The final state of a piece. A piece that was removed is described where it last lay."""
@@ -30,29 +32,31 @@ class PieceResult(JsonResult):
     # The thickest fingers that could have placed it, in mm. None if no step did.
     room: float | None = field(default=None, compare=False)
     owner: str | None = None  # in a game
+    sag: float | None = field(default=None, compare=False)  # mm, of a road that statics finds at rest
 
     def _json_fields(self) -> dict[str, Any]:
-        return {key: value for key, value in super()._json_fields().items() if key != "owner" or value}
+        unused = {"owner": not self.owner, "sag": self.kind != "road"}
+        return {key: value for key, value in super()._json_fields().items() if not unused.get(key)}
 
     @classmethod
-    def of(cls, piece: Piece, room: float | None = None) -> PieceResult:
+    def of(cls, piece: Piece, room: float | None = None, sag: float | None = None) -> PieceResult:
         x, y, z = map(_rounded, piece.pose.position)
         a, b, c, d = (_rounded(part, 9) for part in piece.pose.xyzw)
         tilt = _rounded(degrees_between(piece.pose.up, Z))
         moved = _rounded(math.dist(piece.pose.position, piece.seat.position))
         mass, size = _rounded(piece.mass), piece.shape.size
         return cls(
-            piece.noun, piece.state, (x, y, z), tilt, moved, mass, size, (a, b, c, d), room, piece.owner
+            piece.noun, piece.state, (x, y, z), tilt, moved, mass, size, (a, b, c, d), room, piece.owner, sag
         )
 
 
 def piece_results(
-    position: Position, room_of: Callable[[str], float | None] | None = None
+    position: Position, room_of: Measure | None = None, sag_of: Measure | None = None
 ) -> FrozenMap[PieceResult]:
-    """The result of each piece. `room_of` is called with a piece's id when its room is first read."""
+    """The result of each piece. Each measure is called with a piece's id when its field is first read."""
     return FrozenMap(
         {
-            name: PieceResult.of(piece, later(room_of, name) if room_of else None)
+            name: PieceResult.of(piece, *(later(of, name) if of else None for of in (room_of, sag_of)))
             for name, piece in position.pieces.items()
         }
     )

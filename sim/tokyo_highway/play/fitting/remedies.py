@@ -13,7 +13,7 @@ from ...model.game import Observed
 from ...model.recording import Clip
 from ...model.space import length, scale
 from ...rules.needs import Misplaced
-from ...statics.screening import likely_stands
+from ...statics.verdict import likely_stands
 from . import causes
 from .attempts import END_OF_TURN, Attempt, Attempts
 from .causes import Cause
@@ -167,4 +167,4 @@ def _stands(seating: Seating, remedy: Remedy) -> bool:
         position = seating.after(remedy.shifts)
     except InputError:
         return False
-    return likely_stands(position, [position.pieces[piece.id] for piece in seating.new])
+    return likely_stands(position, [piece.id for piece in seating.new])

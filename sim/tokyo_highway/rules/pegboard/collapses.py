@@ -41,7 +41,7 @@ def cleared(state: GameState, restore: bool) -> tuple[Piece, ...]:
             continue
         if carrier and carrier.pose != (was := pieces[carrier.id].pose):
             pose = _along_with(piece.pose, was, carrier.pose)
-            piece = changes[piece.id] = replace(piece, pose=pose, seat=pose, state="standing")
+            piece = changes[piece.id] = replace(piece, pose=pose, seat=pose, state="standing", footing=())
         neighbours = [other for other in reset.values() if other.id not in piece.carriers]
         if gaps.touching(piece, neighbours, 0.1 if piece.kind == "car" else -0.04):
             changes[piece.id] = to_hand(piece)

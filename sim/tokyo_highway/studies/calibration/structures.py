@@ -15,7 +15,6 @@ from ...model.heartbeat import beat
 from ...model.position import Position
 from ...model.results import FailureMode
 from ...play.run import run_to_verdict
-from ...statics.tilt_limits import NO_BALANCE, Doubt, limit
 from ..stability.weakest import islands_of, weakest
 
 # Frictions are fitted as slip angles in degrees, in which a reading's error is the same everywhere.
@@ -44,7 +43,6 @@ class Structure:
         plan = resolve_scenario(seen.scenario, settings)
         self.box, self.askew = plan.box, plan.tolerance["askew"]
         self.position = self._standing()
-        self.rocks = not all(island.flat for island in islands_of(self.position))
         pieces = [piece for piece in self.position.pieces.values() if piece.present]
         free = [piece for piece in pieces if piece.free]
         if not free:
@@ -80,15 +78,9 @@ class Structure:
         return self._tilted(position) if position else self._falls_at_once()
 
     def _tilted(self, position: Position) -> FailureMode | None:
-        islands = islands_of(position)
-        try:
-            failures = [limit(island, self.seen.toward) for island in islands]
-            return min(failures, key=tilt_of, default=None)
-        except Doubt as doubt:
-            if str(doubt) == NO_BALANCE:
-                return self._falls_at_once()
-        self.simulated = True
-        return weakest(position, islands, self.seen.toward, "auto")[0]
+        failure, doubts = weakest(position, islands_of(position), self.seen.toward, "auto")
+        self.simulated |= bool(doubts)
+        return failure
 
     def _falls_at_once(self) -> FailureMode:
         return FailureMode(0.0, self.seen.toward, "slides", (), None)

@@ -16,7 +16,7 @@ from .readings import NO_FIT, Reading
 from .structures import HIGHEST, LOWEST, Structure, tilt_of
 
 PRECISION = 0.04  # degrees, of an interpolated margin
-ROUGH_PRECISION = 0.2  # degrees; a margin that is simulated, or of pieces that rock, is itself no finer
+ROUGH_PRECISION = 0.2  # degrees; a margin that is simulated is itself no finer
 SHARING = 0.5  # degrees by which a margin must lie under all its curves, for a grid to be needed
 FINEST, WIDEST = 0.15, 9.0  # degrees of slip angle between two points of a curve
 GRID_POINTS, SIMULATED_GRID_POINTS = 220, 9  # of the grid, before it is refined
@@ -70,7 +70,7 @@ class TiltTable:
 
     @property
     def _precision(self) -> float:
-        return ROUGH_PRECISION if self.structure.simulated or self.structure.rocks else PRECISION
+        return ROUGH_PRECISION if self.structure.simulated else PRECISION
 
     def _margin(self, slip_angles: dict[int, float]) -> float:
         """The margin with these slip angles, by the key's number, and the highest for all other keys."""

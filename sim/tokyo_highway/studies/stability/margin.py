@@ -15,14 +15,14 @@ from ...files.records import Record
 from ...files.scenarios import Scenario
 from ...model import limits
 from ...model.errors import Where
+from ...model.frozen import changed
 from ...model.heartbeat import Progress, reporting
 from ...model.lazy import later
 from ...model.position import Position
 from ...model.recording import first_mover
 from ...model.results import FailureMode, JointLoad, MarginData, ReplayData
 from ...play.run import RunResult, run
-from ...statics.joint_loads import loads
-from ...statics.joint_margins import joint_margins
+from ...statics.margin import joint_margins, level_loads
 from ...statics.slack import Slack, slack_of
 from ...views.plottable import Plotted
 from ...views.stability import describe_margin, safe_joint_tilt
@@ -50,7 +50,7 @@ class MarginResult(MarginData, Plotted, Tabular):
         """
         position = self.built.recording.end
         found = islands_of(position)
-        quick = self.method == "statics" and not any(i.side_contact for i in found)
+        quick = self.method == "statics"
         directions = [(self.toward or 0) % 5 + n for n in range(0, 360, 5)] if quick else range(0, 360, 30)
         curve = {
             float(d): tilt_of(weakest(position, found, d, self.engine)[0]) if self.stands else 0.0
@@ -139,11 +139,19 @@ def margin(
     with reporting(progress, 2) as report:
         reached, game, game_warnings = scenario_of(loaded, until, pieces, set)
         # A game's position already has the overrides in its piece set.
-        built = run(reached) if game else run(reached, pieces=pieces, set=set)
+        built = run(reached) if game else run(_without_last_tilts(reached), pieces=pieces, set=set)
         report(1, 2)
         result = _measure(built, toward, engine, game_warnings, game)
         report(2, 2)
     return result
+
+
+def _without_last_tilts(scenario: Scenario) -> Scenario:
+    """The scenario without the tilts and waits at its end, since a margin is measured from a level table."""
+    steps = list(scenario.steps)
+    while len(steps) > 1 and {"tilt", "wait"} & set(steps[-1]):
+        steps.pop()
+    return changed(scenario, steps=tuple(steps))
 
 
 def _measure(
@@ -155,7 +163,7 @@ def _measure(
         position = built.recording.end
         found = islands_of(position)
         failure, doubts = weakest(position, found, toward, engine)
-        joints = [joint for island in found for joint in loads(island)]
+        joints = [joint for island in found for joint in level_loads(island)]
     else:
         moved = [event for event in built.events if event.kind in ("slid", "fell")]
         same_step = (event.piece for event in moved if event.step == moved[0].step)

@@ -19,12 +19,10 @@ from ...model.position import TOPPLED, TOUCH, Piece, Position
 from ...model.recording import Clip, Event, Recording, first_mover
 from ...model.space import Pose, Z, add, compose, degrees_between, turn
 from ...model.watcher import Watcher
-from ...physics.step import Step, is_gentle
-from ...play.close_calls import simulate_checked
 from ...play.scenario_step import play_step
+from ...play.simulation import simulate
 from ...play.wood_errors import DRAWS, with_wood_errors
 from ...rules.touches import TouchedCars
-from ...statics import screening
 
 APART = 3 * TOUCH  # mm that a hand leaves between a piece and a neighbour, if it takes care to
 MOST_TRIES = 100
@@ -96,7 +94,7 @@ class Trials:
         position = Position(self.plan.box)
         draws: list[tuple[list[float], list[float]]] = []  # for each action: the hand's, and the wood's
 
-        def simulate(before: Position, action: Action) -> tuple[Position, Clip]:
+        def do(before: Position, action: Action) -> tuple[Position, Clip]:
             hand, wood = draws.pop(0) if draws else ([], [])
             if isinstance(action, Place):
                 action, hands[step, action.id] = self._placed(
@@ -107,9 +105,7 @@ class Trials:
         for step, (move, drawn) in enumerate(zip(self.plan.moves, self.draws(number), strict=True), 1):
             draws[:] = drawn
             last = step == len(self.plan.moves)
-            position = play_step(
-                position, move, step, simulate, last=last, stop_after=builder.has_failed
-            ).position
+            position = play_step(position, move, step, do, last=last, stop_after=builder.has_failed).position
             if builder.failure:
                 break
         failure = Failure(step, *builder.failure) if builder.failure else None
@@ -172,7 +168,7 @@ class Trials:
 
 
 class _Builder:
-    """Does the actions of one trial, by statics where that is sure and otherwise in PyBullet."""
+    """Does the actions of one trial, as `run` does, but without following a fall."""
 
     def __init__(self, rules: Watcher, screened: bool, exact: tuple[Event, ...]) -> None:
         self.rules, self.screened = rules, screened
@@ -186,18 +182,10 @@ class _Builder:
 
     def do(self, position: Position, action: Action) -> tuple[Position, Clip]:
         self.done.append(action)
-        if self.screened and is_gentle(action):
-            step = Step(position, action, self.rules)
-            outlooks = screening.screen(step.scene.position(), step.disturbed())
-            going = next((outlook.going for outlook in outlooks if outlook.verdict == "gives"), ())
-            if going or all(outlook.verdict == "holds" for outlook in outlooks):
-                step.move_to({name: pose for o in outlooks for name, pose in (o.rest or {}).items()})
-                after, clip = step.finish()
-                if not clip.events and not clip.notes:  # no touch, and the seat was free
-                    self.failure = (going[0].id, "goes") if going else None
-                    return after, clip
-        self.in_engine = True
-        after, clip = simulate_checked(position, action, self.rules, stop_when=_is_past_saving)
+        after, clip, *_, in_engine = simulate(
+            position, action, self.rules, _is_past_saving, skipping=self.screened, falls=False
+        )
+        self.in_engine |= in_engine
         if mover := first_mover(clip.events):
             self.failure = (mover, "goes")
         elif lost := [event.piece for event in clip.events if event.piece not in self.lost_anyway]:

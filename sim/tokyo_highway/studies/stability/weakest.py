@@ -1,4 +1,4 @@
-"""What gives way first when the table tilts: by statics where that can be trusted, or else simulated."""
+"""What gives way first when the table tilts: by statics, or simulated where pieces jump."""
 
 from __future__ import annotations
 
@@ -9,13 +9,13 @@ from ...model.errors import SimulationError
 from ...model.frozen import FrozenMap
 from ...model.position import Position
 from ...model.results import FailureMode
-from ...statics.contacts import Island, Outlines, islands
-from ...statics.tilt_limits import Doubt, limit
+from ...statics.island import Island, islands
+from ...statics.margin import Doubt, margin_of
 from . import tilt_search
 
 
 def islands_of(position: Position) -> list[Island]:
-    return islands(position.box, position.pieces.values(), position.pieces.values(), Outlines())
+    return list(islands(position))
 
 
 def weakest(
@@ -29,10 +29,14 @@ def weakest(
             if engine == "pybullet":
                 simulated.append(island)
             else:
-                best = limit(island, toward, min(ceiling, tilt_of(best)) - 0.01) or best
+                best = margin_of(island, toward, min(ceiling, tilt_of(best)) - 0.01) or best
         except Doubt as doubt:
-            doubts.append(str(doubt))
+            doubts.append(doubt)
             simulated.append(island)
+    # A doubt at a tilt beyond another island's limit does not matter.
+    if engine != "pybullet":
+        kept = [n for n, doubt in enumerate(doubts) if doubt.tilt < tilt_of(best)]
+        doubts, simulated = [doubts[n] for n in kept], [simulated[n] for n in kept]
     for island in simulated:
         alone, below = _only(position, island), min(ceiling, tilt_of(best))
         try:
@@ -46,7 +50,7 @@ def weakest(
                 f"no margin was found, because while the table was tilted {error}"
             ) from None
         best = failure or best
-    return best, doubts
+    return best, [str(doubt) for doubt in doubts]
 
 
 def tilt_of(failure: FailureMode | None) -> float:

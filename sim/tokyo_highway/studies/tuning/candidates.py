@@ -26,6 +26,7 @@ from ...play.replay import replay
 from ...play.rooms import Rooms
 from ...play.run import RunResult, run_to_verdict
 from ...rules.editions import piece_set_warnings
+from ...statics.sag import bending_of
 from ...statics.slack import slack_of
 from ..selfplay.selfplay import selfplay
 from ..stability.intervals import interval
@@ -133,6 +134,7 @@ class CandidateMeasurer:
             misses += [(1.0, f"{studied.name}: {unmet}") for unmet in built.unmet if studied.expect]
             if studied.expect and built.expected is None and not studied.bands and built.verdict != "stands":
                 misses.append((1.0, f"{studied.name}: it {built.verdict}"))
+            misses += _sagging_roads(studied, built)
             found = ScenarioMeasures(built.verdict)
             if self.needs(studied, "margin"):
                 tilt, toward = _margin(built)
@@ -184,6 +186,17 @@ class CandidateMeasurer:
             if not self.thorough and number >= 19 and interval(total - failed, total)[0] < least:
                 return stood, number + 1
         return stood, total
+
+
+def _sagging_roads(studied: StudiedScenario, built: RunResult) -> list[tuple[float, str]]:
+    """A miss if a road bends so much that the figures of a rigid one would not hold for it."""
+    end = built.recording.end
+    bent = bending_of(end) if built.verdict == "stands" else {}
+    return [
+        (1.0, f"{studied.name}: {name} sags by {bending.sag:.2f} mm, too much for it to be taken as rigid")
+        for name, bending in bent.items()
+        if bending.matters(end.pieces[name])
+    ][:1]
 
 
 def _margin(built: RunResult) -> tuple[float, float | None]:

@@ -1,0 +1,112 @@
+"""The tilt at which an island gives way, in one direction or in the worst, and that of each of its joints."""
+
+from __future__ import annotations
+
+import math
+
+from ..model.position import CLOSE_SHIFT
+from ..model.results import FailureMode, JointLoad
+from ..model.space import downhill
+from .forces import joint_loads
+from .island import Island, Load
+from .limits import nearest_failure, raise_load
+from .mechanism import mechanism_of
+from .settle import Outcome, settle
+
+PRECISION = 0.02  # degrees, in one direction
+WORST_PRECISION = 0.06  # degrees, of the search over all directions
+STEEPEST = 89.0  # degrees; an island that survives this in the search over all directions survives any tilt
+
+
+class Doubt(Exception):
+    """Statics cannot settle this, so the engine must. The message says why."""
+
+    def __init__(self, tilt: float, message: str) -> None:
+        super().__init__(message)
+        self.tilt = tilt  # up to which the island surely holds
+
+
+def margin_of(island: Island, toward: float | None, ceiling: float = 90.0) -> FailureMode | None:
+    """How an island gives way as the table is tilted from level. None if it survives `ceiling`."""
+    found = _first_to_give(island, toward, ceiling)
+    if not found:
+        return None
+    tilt, toward, outcome = found
+    pieces, joints, slides = mechanism_of(outcome)
+    if outcome.kind == "jumps":
+        raise Doubt(
+            tilt, f"{pieces[0].id} jumps to a new rest at {tilt:.1f}°, and that jolt may bring it down"
+        )
+    if outcome.kind == "unsettled":
+        raise Doubt(tilt, f"statics finds no rest for {pieces[0].id} at {tilt:.1f}°, and no fall either")
+    joint = (joints[0][0], joints[0][1].strip()) if joints else None
+    return FailureMode(
+        tilt, toward, "slides" if slides else "tips", tuple(piece.id for piece in pieces), joint
+    )
+
+
+def level_loads(island: Island) -> list[JointLoad]:
+    """The load on each joint on a level table."""
+    return joint_loads(settle(island, Load(), swings=False).island)
+
+
+def joint_margins(island: Island, toward: float | None, ceiling: float) -> dict[tuple[str, str], float]:
+    """The tilt at which each joint gives way or jolts, if all the weaker joints were glued.
+
+    Joints that survive `ceiling` get infinity. Those for which statics has no answer are left out.
+    """
+    level = settle(island, Load(), swings=False)
+    island, reached = level.island.copy(), 0.0
+    names = [island.joint_of(n) for n in range(len(island.arrays.contacts))]
+    margins: dict[tuple[str, str], float] = {}
+    while level.rests:
+        if not (found := _first_to_give(island, toward, ceiling)):
+            margins = dict.fromkeys(names, math.inf) | margins
+            break
+        if not (giving := [joint for joint in mechanism_of(found[2]).joints if joint not in margins]):
+            break
+        reached = max(reached, round(found[0], 2))
+        margins |= dict.fromkeys(giving, reached)
+        island.arrays.contacts["glued"] = [name in margins for name in names]
+    return {(upper, lower.strip()): tilt for (upper, lower), tilt in margins.items()}
+
+
+def _first_to_give(
+    island: Island, toward: float | None, ceiling: float
+) -> tuple[float, float, Outcome] | None:
+    """The least tilt that an island does not simply survive, its direction, and what happens there."""
+    level = settle(island, Load(), swings=False)
+    if not level.rests:
+        return 0.0, toward or 0.0, level
+
+    def along(degrees: float, most: float) -> tuple[float, Outcome] | None:
+        limit = raise_load(level.island, lambda tilt: Load(downhill(tilt, degrees)), most, PRECISION)
+        return (limit.held + PRECISION / 2, limit.outcome) if limit.outcome else None
+
+    if toward is not None:
+        found = along(toward, ceiling)
+        return (found[0], toward, found[1]) if found else None
+
+    # The tilts that are survived are a convex region when each is drawn as its tangent.
+    def survives(angle: float, tangent: float) -> bool:
+        load = Load(downhill(_tilt(tangent), math.degrees(angle)))
+        return tangent < 1 and settle(level.island, load, follow=False, most_swing=CLOSE_SHIFT).rests
+
+    def first_failure(angle: float, tangent: float) -> tuple[float, Outcome] | None:
+        found = along(math.degrees(angle), _tilt(tangent))
+        return (_tangent(found[0]), found[1]) if found else None
+
+    longest = max(island.pieces, key=lambda piece: piece.shape.size[0], default=None)
+    across = math.radians(longest.pose.yaw + 90) if longest else 0.0
+    worst = nearest_failure(
+        survives, first_failure, _tangent(min(ceiling, STEEPEST)), _tangent(WORST_PRECISION), across, 8
+    )
+    return (_tilt(worst.distance), math.degrees(worst.angle), worst.failure) if worst else None
+
+
+def _tangent(tilt: float) -> float:
+    return math.tan(math.radians(tilt))
+
+
+def _tilt(tangent: float) -> float:
+    return math.degrees(math.atan(tangent))
