@@ -17,6 +17,7 @@ CASES = [
     *(case for toward in (0, 33, 225) for case in cases.extreme_pillars(toward)),
     *cases.figures("default", 0),
     *cases.figures("default", 45),
+    *(case for toward in (0, 33, 135, 250) for case in cases.flicks(toward)),
     *cases.figures("slim", 200),
     *cases.figures("stout", 117),
     *(case for toward in (0, 33) for case in wood_cases.every_case(toward)),

@@ -13,12 +13,12 @@ from concurrent.futures import Executor
 from scipy.stats import chisquare
 
 import tokyo_highway as th
+from tokyo_highway.bots.boxed.careful import ranked_moves
+from tokyo_highway.bots.boxed.plan import plan_of
 from tokyo_highway.bots.buildings import random_buildings
-from tokyo_highway.bots.careful_boxed import ranked_moves
 from tokyo_highway.model.editions import PLAYERS
 from tokyo_highway.model.selfplay_stats import Estimate
 from tokyo_highway.parallel import cores, processes
-from tokyo_highway.rules.boxed.plan import plan_of
 from tokyo_highway.studies.stability.intervals import interval
 from tokyo_highway.views.selfplay import estimated
 

@@ -5,6 +5,7 @@ Every truth is worked out here from the dimensions, with no help from the simula
 
 from __future__ import annotations
 
+import itertools
 import math
 import random
 from collections.abc import Callable, Iterator
@@ -16,7 +17,6 @@ import tokyo_highway as th
 from tokyo_highway.model.actions import Wait
 from tokyo_highway.model.space import Y, Z, compose, dot, heading, travel, turn
 from tokyo_highway.model.watcher import Watcher
-from tokyo_highway.physics.engine import Engine
 from tokyo_highway.physics.step import Step
 from tokyo_highway.physics.world import World
 
@@ -260,9 +260,8 @@ def drift(steps: Steps, seconds: float, longest: float) -> float:
     """
     position, simulated = run(steps, DEFAULT).recording.end, min(seconds, longest)
     scene, furthest = Step(position, Wait(seconds), Watcher()).scene, [0.0]
-    with Engine() as engine:
-        world = World(engine, scene)
-        world.take_reading()
+    with World(scene) as world:
+        world.wake(position.pieces)
         assert world.awake.keys() == {piece.id for piece in position.pieces.values() if piece.free}
         for lap in range(1, 101):
             while scene.time < position.time + simulated * lap / 100:
@@ -302,16 +301,47 @@ def fall_time(keys: Keys, yaw: float) -> float:
     return 1000 * (t1 + (z1 - seat) / speed - result.recording.clips[-1].start)
 
 
-def spin_kept(width: float, height: float, yaw: float) -> float:
-    """The percentage of its spin that a rocking block keeps at its first impact, from its swings' heights."""
+def spins_kept(width: float, height: float, yaw: float) -> list[float]:
+    """The percentage of its spin that a rocking block keeps at each of its first five impacts.
+
+    It follows from the heights of its swings.
+    """
     slender, radius = math.atan(width / height), math.hypot(width, height) / 2
     lean = 0.6 * slender
     centre = [*at(width / 2 - radius * math.sin(slender - lean), yaw), radius * math.cos(slender - lean)]
     pose = {"position": centre, "xyzw": list(compose(turn(Z, math.radians(yaw)), turn(Y, lean)))}
     track = run([{"block": "b", "size": [width, 30, height], "pose": pose}], DEFAULT).recording.track("b")
-    back = max(-math.asin(dot(frame.pose.up, heading(yaw))) for frame in track)
-    before, after = (math.cos(slender - angle) - math.cos(slender) for angle in (lean, back))
-    return 100 * math.sqrt(after / before)
+    angles = (math.asin(dot(frame.pose.up, heading(yaw))) for frame in track)
+    swings = [max(map(abs, swing)) for _, swing in itertools.groupby(angles, key=lambda angle: angle > 0)]
+    energies = [math.cos(slender - swing) - math.cos(slender) for swing in swings[:6]]
+    assert len(energies) == 6
+    return [100 * math.sqrt(after / before) for before, after in itertools.pairwise(energies)]
+
+
+def flick(piece: dict[str, Any], speed: float, toward: float) -> tuple[float, float]:
+    """How far a piece that is flicked across the board goes, and by how many degrees it veers."""
+    steps = [{**piece, "at": at(-40, toward)}, {"push": "x", "speed": [*at(speed, toward), 0]}]
+    x, y, _ = run(steps, DEFAULT).pieces["x"].position
+    x, y = x + at(40, toward)[0], y + at(40, toward)[1]
+    return math.hypot(x, y), (math.degrees(math.atan2(y, x)) - toward + 180) % 360 - 180
+
+
+FLICKED: dict[str, dict[str, Any]] = {
+    "disc": {"pillar": "x", "size": 10, "diameter": 22},
+    "road": {"road": "x", "size": "long", "rotate": 20},
+    "block": {"block": "x", "size": [30, 20, 5]},
+    "car": {"car": "x"},
+}
+
+
+def flicks(toward: float) -> Iterator[Figure]:
+    for name, piece in FLICKED.items():
+        truth = 800**2 / (2 * G * (0.3 if name == "car" else 0.35))
+        far, veer = (lambda p=piece, n=n: flick(p, 800, toward)[n] for n in (0, 1))
+        yield Figure(
+            f"A {name} flicked at 800 mm/s stops", f"{toward:g}", truth, "mm", either(0.02 * truth), far
+        )
+        yield Figure("A flicked piece veers", f"{name} {toward:g}", 0, "°", either(0.5), veer)
 
 
 def height_of(name: str, steps: Steps, keys: Keys) -> float:
@@ -342,8 +372,12 @@ def figures(label: str, yaw: float) -> Iterator[Figure]:
     rolling: Steps = [{"tilt": 5, "toward": yaw}, {"pillar": "c", "size": "medium", "pose": lying}]
     yield figure("Pillar rolls down 5°", truth, "mm/s²", 0.07 * truth, partial(acceleration, rolling, keys))
     if label == "default":  # Housner's rocking block
-        truth = 100 * (1 - 1.5 * math.sin(math.atan(10 / 80)) ** 2)
-        yield figure("Spin that a rocking block keeps", truth, "%", 3, partial(spin_kept, 10, 80, yaw))
+        kept = 100 * (1 - 1.5 * math.sin(math.atan(10 / 80)) ** 2)
+
+        def worst() -> float:
+            return max(spins_kept(10, 80, yaw), key=lambda found: abs(found - kept))
+
+        yield figure("Spin that a rocking block keeps, worst of five impacts", kept, "%", 1, worst)
     truth = p["wood.bounce"] ** 2 * 50
     yield figure("Car rebounds from 50 mm", truth, "mm", 0.25 * truth, partial(rebound, 50, keys, yaw))
     truth = 1000 * math.sqrt(2 * 100 / G)

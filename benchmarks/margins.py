@@ -33,10 +33,10 @@ def structure(seed: int) -> tuple[th.Scenario, float]:
 
 
 def compare(seed: int) -> Found:
-    """The margins of the first structure that stands, of those with this seed and later ones of its kind."""
+    """The margins of this seed's structure, or of the next one of its kind that plainly stands."""
     while True:
         scenario, toward = structure(seed)
-        if (found := th.margin(scenario, toward=toward)).stands:
+        if (found := th.margin(scenario, toward=toward)).stands and not found.close:
             break
         seed += 3_000_000
     if found.method != "statics":

@@ -26,7 +26,7 @@ def mixed_structure(seed: int, tilted: bool = True) -> th.Scenario:
 
 
 def extreme_stack(seed: int) -> Steps:
-    """Up to four blocks and pillars of 2 to 500 mm and 0.01 g to 10 kg, of which some are glued."""
+    """Up to four blocks and pillars of 2 to 500 mm and 0.01 g to 5 kg, of which some are glued."""
     rng, steps = random.Random(f"extreme {seed}"), []
     size = 10 ** rng.uniform(0.6, 2.5)
     for n in range(rng.randint(2, 4)):
@@ -36,7 +36,7 @@ def extreme_stack(seed: int) -> Steps:
             step = {"pillar": f"p{n}", "size": height, "diameter": width}
         along, across = (round(size * rng.uniform(-0.2, 0.2), 2) for _ in range(2))
         step |= {"on": f"p{n - 1}", "along": along, "across": across} if n else {"at": [0, 0]}
-        steps.append({**step, "mass": round(10 ** rng.uniform(-2, 4), 2), "fixed": rng.random() < 0.15})
+        steps.append({**step, "mass": round(10 ** rng.uniform(-2, 3.69), 2), "fixed": rng.random() < 0.15})
     return steps
 
 
@@ -69,7 +69,6 @@ def _mirrored_directions(step: Any) -> dict[str, Any]:
 
 
 def with_bystander(scenario: th.Scenario) -> th.Scenario:
-    """The same structure, after a road was set on its edge, far from it."""
-    pose = {"position": [0, 1400, 3], "xyzw": [0.5**0.5, 0, 0, 0.5**0.5]}  # on the table
-    bystander = {"road": "bystander", "size": 30, "grip": 5, "pose": pose}
+    """The same structure, after a block was set on the table far from it."""
+    bystander = {"block": "bystander", "size": [30, 30, 3], "at": [0, 1400], "grip": 5}
     return th.Scenario([bystander, *scenario.steps], pieces=scenario.pieces)

@@ -11,7 +11,7 @@ import sys
 from collections import Counter
 
 import tokyo_highway as th
-from tokyo_highway.bots.search.analysis import MODELS
+from tokyo_highway.bots.editions import EDITION_BOTS
 
 from .report import publish, table
 from .search_weights import model_game
@@ -32,7 +32,9 @@ CANDIDATES = [  # further rule options, and pieces
 
 
 def screened(rules: dict, pieces: dict, games: int) -> list[str]:
-    opening = MODELS["pegboard"].position_of(th.Game(rules={**BASE, **rules}, pieces=pieces).history.state)
+    opening = EDITION_BOTS["pegboard"].model.position_of(
+        th.Game(rules={**BASE, **rules}, pieces=pieces).history.state
+    )
     counts: Counter[str] = Counter()
     for number in range(games):
         *turns, last = model_game(opening, "pegboard", random.Random(f"screen {number}"))

@@ -48,5 +48,6 @@ def publish(page: str, block: str, text: str, timed: bool = True) -> None:
     text = f"{text}\n\nMeasured on: {machine()}." if timed else text
     print(text)
     start, end = f"<!-- {block} -->\n", f"\n<!-- /{block} -->"
-    before, _, rest = (DOCS / page).read_text("utf-8").partition(start)
+    before, found, rest = (DOCS / page).read_text("utf-8").partition(start)
+    assert found, f"{page} has no {start}"
     write_bytes(DOCS / page, f"{before}{start}{text}{end}{rest.partition(end)[2]}".encode())

@@ -11,7 +11,7 @@ import time
 from collections import Counter
 
 import tokyo_highway as th
-from tokyo_highway.bots.search import SearchBot
+from tokyo_highway.bots.search.bot import SearchBot
 from tokyo_highway.studies.stability.intervals import interval
 
 from .report import publish, table

@@ -1,4 +1,5 @@
 import compileall
+import importlib
 import json
 import os
 import shutil
@@ -27,6 +28,7 @@ def pytest_configure(config):
     if not hasattr(config, "workerinput"):
         compileall.compile_dir(Path(__file__).parents[1] / "sim", quiet=2)
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+        importlib.import_module("tokyo_highway.play.run")  # compiles the physics once, for all of them
 
 
 def pytest_collection_modifyitems(items):

@@ -5,14 +5,13 @@ from collections import Counter
 import pytest
 
 import tokyo_highway as th
+from tokyo_highway.bots.boxed.careful import ranked_moves
+from tokyo_highway.bots.boxed.plan import plan_of
 from tokyo_highway.bots.buildings import random_buildings
-from tokyo_highway.bots.careful_boxed import ranked_moves
 from tokyo_highway.bots.players import careful_bot, random_bot
 from tokyo_highway.bots.turns import play_turn
+from tokyo_highway.geometry.from_above import Block, headroom
 from tokyo_highway.play.legal_moves import MoveFinder
-from tokyo_highway.rules.boxed.plan import plan_of
-from tokyo_highway.rules.boxed.plan_blocks import Block, headroom
-from tokyo_highway.rules.boxed.plan_moves import aimed_moves, open_ends_of, spread_moves
 
 BOXED = {"edition": "boxed"}
 # The first turns of the example in docs/boxed.md, after which blue can pass under r3.
@@ -57,9 +56,9 @@ def test_the_plan_agrees_with_the_referee(seed, pieces, options):
     game, rng = new_game(seed, pieces, **options), random.Random(seed)
     plan, ways = plan_of(game.history.state), Counter()
     while plan.result == "unfinished":
-        state, ends = game.history.state, open_ends_of(plan)
+        state, roads = game.history.state, plan.finder(rng)
         finder = MoveFinder(game.history.ruleset, state, rng)
-        for move in [*aimed_moves(ends, rng, 10), *spread_moves(ends, rng, 6)]:
+        for move in [*roads.aimed(10), *roads.spread(6)]:
             legal = finder.check(plan.step(move))
             assert legal, plan.step(move)
             assert move.scores == tuple((s.way, s.crossed) for s in legal.state.scores[len(state.scores) :])
@@ -69,10 +68,12 @@ def test_the_plan_agrees_with_the_referee(seed, pieces, options):
         game.play([plan.step(move)])
         plan, real = plan.after(move), plan_of(game.history.state)
         assert plan.hands == real.hands
-        assert [(r.name, r.over, r.under) for r in plan.roads] == [
-            (r.name, r.over, r.under) for r in real.roads
+        assert [(r.name, r.over, r.under) for r in plan.view.roads] == [
+            (r.name, r.over, r.under) for r in real.view.roads
         ]
-        assert [(p.name, p.branches) for p in plan.pillars] == [(p.name, p.branches) for p in real.pillars]
+        assert [(p.name, p.branches) for p in plan.view.pillars] == [
+            (p.name, p.branches) for p in real.view.pillars
+        ]
         assert game.result != "unfinished" or plan.result != "unfinished" or plan.player == game.player
     while game.result == "unfinished":  # the last chance of a player who has run out
         play_turn(game, careful_bot, 0, rng)
@@ -122,9 +123,9 @@ def test_a_very_unsteady_hand_adjusts_its_pieces_and_makes_no_foul(monkeypatch):
 def test_random_buildings_are_legal_and_leave_every_player_a_move(pieces):
     for seed in range(4):
         plan = plan_of(new_game(seed, pieces, players=3 + seed % 2).history.state)
-        assert len(plan.obstacles) - len(plan.players) == pieces.get("box.buildings", 4)
+        assert len(plan.view.obstacles) - len(plan.players) == pieces.get("box.buildings", 4)
         for player in plan.players:
-            assert any(spread_moves(open_ends_of(plan.with_turn_of(player)), random.Random(0), 60))
+            assert any(plan.finder(random.Random(0), player).spread(60))
 
 
 def test_a_stuck_player_is_out_on_the_plan_as_in_the_game():

@@ -69,7 +69,7 @@ from tokyo_highway.physics.engine import Engine, Surface
 def peak(numbers):
     for n in numbers:
         road = solid_of(Shape("road", (150, 16, 3), flaws=Flaws(bow=0.1 + n * 1e-6)))
-        with Engine() as engine:
+        with Engine(lambda a, b: (0.5, 0.5)) as engine:
             engine.add("r", road, Pose(ZERO), 5, Surface(0.5, 0.2), "wood")
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
 print(peak(range(2_100)), peak(range(2_100, 4_600)))

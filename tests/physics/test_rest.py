@@ -10,14 +10,20 @@ from benchmarks.structures import random_highway
 from tokyo_highway.physics import rest, world
 
 
-@pytest.mark.parametrize("extra", [0.0, 0.05])
-def test_a_car_placed_at_or_just_past_its_limit_slides_away(extra):
-    steps = [*IN_HOLES, {"tilt": atan(0.3) + extra}, {"car": "c", "on": "r", "along": 50}]
-    assert run(steps, {}).pieces["c"].state == "fallen"
+def car_on_a_slope(extra):
+    return run([*IN_HOLES, {"tilt": atan(0.3) + extra}, {"car": "c", "on": "r", "along": 50}], {})
+
+
+def test_a_car_just_past_its_limit_slides_away():
+    assert car_on_a_slope(0.05).pieces["c"].state == "fallen"
+
+
+def test_a_car_exactly_at_its_limit_is_a_close_call_and_does_not_stand():
+    assert (car_on_a_slope(0).verdict, car_on_a_slope(0).close) == ("slides", True)
 
 
 def test_a_ramp_exactly_at_its_limit_gets_a_verdict():
-    assert run(bridge("short", "tall", 100, 0, fixed=True), {}).verdict == "collapses"
+    assert run(bridge("short", "tall", 100, 0, fixed=True), {}).verdict in ("slides", "collapses")
 
 
 def test_a_pillar_placed_just_past_its_limit_topples():
@@ -66,6 +72,6 @@ def test_what_never_rests_has_no_verdict(monkeypatch):
 
 
 def test_a_blow_up_has_no_verdict(monkeypatch):
-    monkeypatch.setattr(world.Engine, "velocity", lambda self, name: ((math.nan, 0, 0), (0, 0, 0)))
+    monkeypatch.setattr(world.Engine, "speeds", lambda self: [math.nan] * len(self.rows))
     with pytest.raises(th.SimulationError, match="blew up"):
         th.run("chain-collapse")

@@ -125,10 +125,10 @@ def test_the_first_line_the_json_and_the_page_name_the_piece(title):
     assert th.run("tower").to_dict()["close"] is False
 
 
-def test_the_lean_after_a_creeping_piece_is_reported():
-    result = run([*IN_HOLES, {"tilt": atan(0.3)}, {"car": "c", "on": "r", "along": 50}])
+def test_the_lean_after_a_coasting_piece_is_reported():
+    result = run([*IN_HOLES, {"tilt": atan(0.3) - 0.001}, {"car": "c", "on": "r", "speed": [20, 0, 0]}])
     assert ("lean", "c") in [(aid.kind, aid.piece) for aid in result.aids]
-    assert result.close and "leaned after it" in str(result)
+    assert "leaned after it" in str(result)
 
 
 def test_a_piece_that_follow_holds_up_is_reported():

@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 import tokyo_highway as th
 from benchmarks import highways
 from benchmarks.cases import at, atan, bridge
-from tokyo_highway.play.run import run_to_verdict
 
 FAULTS = Path(__file__).parents[1] / "faults"
 WOOD, CAR = atan(0.4), atan(0.3)
@@ -76,18 +75,23 @@ def test_the_worst_direction_is_no_better_than_any_other():
         assert th.margin(FAULTS / "stacked-discs.toml", toward=toward).tilt >= found.tilt - 0.15
 
 
-def test_a_tower_too_slender_for_the_solver_stands_by_statics_and_cannot_be_shaken():
+def test_a_very_slender_tower_stands_and_is_shaken_down():
     tower = [dict(step) for step in th.load(FAULTS / "slender-tower.toml").steps]
     result = th.run(th.Scenario(tower), set={"pillar.diameter": 1})
     assert result.verdict == "stands"  # every load lies between its two pillars, and on their line
-    with pytest.raises(th.SimulationError, match="beyond the solver"):
-        th.run(th.Scenario([*tower, {"shake": 0.001, "seconds": 20}]), set={"pillar.diameter": 1})
+    shake = {"shake": 0.1, "hz": 1, "toward": 90}
+    assert th.run(th.Scenario([*tower, shake]), set={"pillar.diameter": 1}).verdict == "collapses"
 
 
-def test_a_pillar_that_tips_and_is_caught_is_left_to_pybullet():
-    """The pillars tip until their tops lie against the ramp, and statics cannot judge that jolt."""
+def test_a_pillar_that_tips_and_is_caught_has_the_margin_of_pybullet():
+    """The pillars tip until their tops lie against the ramp."""
     scenario, toward = highways.ramp(98)
-    tilted = th.Scenario([*scenario.steps, {"tilt": 10.5, "toward": toward}])
-    assert th.run(tilted).verdict == run_to_verdict(tilted, skipping=False).verdict
-    found = th.margin(scenario, toward=toward)
-    assert found.method == "pybullet" and "jumps to a new rest" in found.note
+    found, tilted = (th.margin(scenario, toward=toward, engine=engine) for engine in ("auto", "pybullet"))
+    assert found.tilt == pytest.approx(tilted.tilt, abs=0.5)
+
+
+def test_a_jump_on_the_way_is_simulated():
+    """The pillar tips at atan(6 / 30), and its hole catches it."""
+    loose = th.Scenario([{"pillar": "p", "size": "tall", "on": "A4"}], pieces={"board.hole_diameter": 12.2})
+    found = th.margin(loose, toward=0)
+    assert found.tilt > 20 and found.method == "pybullet" and "p jumps to a new rest" in found.note

@@ -117,7 +117,9 @@ def test_a_pillar_with_little_play_is_caught_by_its_hole():
     assert margin(steps, 30, board_hole_diameter=12.04, board_hole_depth=4).tilt > 40
 
 
-@pytest.mark.parametrize(("diameter", "lean"), [(12.05, atan(0.05 / 3)), (13, 2), (0, 0)])
+@pytest.mark.parametrize(
+    ("diameter", "lean"), [(12.05, atan(0.05 / (3 - 12 * math.radians(2)))), (13, 2), (0, 0)]
+)
 def test_an_askew_foot_leans_as_far_as_its_hole_lets_it(diameter, lean):
     steps = [{"pillar": "p", "size": "tall", "on": "B2", "foot": {"askew": 2, "toward": 70}}]
     built = th.run(th.Scenario(steps, pieces={"board.hole_diameter": diameter}))

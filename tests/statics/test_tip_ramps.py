@@ -99,7 +99,10 @@ def furthest_shift(seed):
         place = Place("r", start.box.road(LENGTH), on=("a", "b"), **shift(middle := (low + high) / 2))
         laid, near = set_down(start, place, Watcher())
         low, high = (middle, high) if likely_stands(laid, near) else (low, middle)
-    return [*stacks, {"road": "r", "size": "long", "on": ["a", "b"], **shift(low)}]
+    return [
+        *stacks,
+        {"road": "r", "size": "long", "on": ["a", "b"], **shift(low - 0.15)},
+    ]  # PyBullet rounds both edges
 
 
 @pytest.mark.parametrize("seed", range(4))

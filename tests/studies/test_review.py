@@ -85,8 +85,8 @@ def test_a_turns_own_margin_leaves_out_weaker_pieces_of_earlier_turns():
 
 
 def test_the_car_on_the_entrance_is_not_the_own_margin_of_a_boxed_turn():
-    turn = {"to": [-57, 110], "discs": 5, "junction": True}
-    pieces = {"friction.wood": 0.9}
+    turn = {"to": [-57, 110], "discs": 7, "junction": True}
+    pieces = {"friction.wood": 0.9, "friction.board": 0.9}
     tall, low = (
         th.review(record(one, rules={"edition": "boxed"}, pieces=pieces), **QUICK).turns[0]
         for one in (turn, {"to": [-57, 120], "discs": 2})

@@ -30,8 +30,7 @@ def test_poses_follow_free_fall():
     falling = [row for row in result.rows("poses") if row["z_mm"] > 10]
     assert len(falling) > 15
     for row in falling:
-        time = row["time_s"] - falling[0]["time_s"]
-        assert row["z_mm"] == pytest.approx(45 - 9810 * time**2 / 2, abs=0.3)
+        assert row["z_mm"] == pytest.approx(45 - 9810 * row["time_s"] ** 2 / 2, abs=0.02)
 
 
 def test_an_empty_table_has_its_heading():

@@ -79,7 +79,7 @@ def test_the_joints_are_tilted_the_way_that_was_asked(show):
 def test_the_margins_page_of_a_tilted_table_keeps_the_weak_direction(show):
     # A bridge on two loose pillars tips across its length, toward +y or -y.
     plank = {"road": "r", "size": "long", "on": ["tall -60 0", "tall 60 0"]}
-    result = th.margin(th.Scenario([plank, {"tilt": 3, "toward": 30}]))
+    result = th.margin(th.Scenario([{"tilt": 3, "toward": 30}, plank]))
     toward = round(result.toward)
     assert toward % 180 == pytest.approx(90, abs=10)
     page = show(result.html())

@@ -6,11 +6,11 @@ import math
 import random
 from typing import Any
 
+from ..geometry.from_above import Line
 from ..model.box import BOXED, BUILDING_SIZE, Box
 from ..model.editions import usual_entrances
 from ..model.game_setup import Options
 from ..model.space import add, heading
-from ..rules.boxed.plan_view import Line
 
 WIDENING = 1.01  # of the circle in which spots are drawn, after each one that is taken
 

@@ -13,7 +13,6 @@ from ..files import values
 from ..files.steps import writer as step_writer
 from ..geometry.seats import missed
 from ..model.actions import Place
-from ..model.box import BOXED
 from ..model.errors import IllegalMove, Where
 from ..model.position import Position
 from ..play.game import Game
@@ -26,7 +25,7 @@ LEAST_JOLT = 100.0  # mm/s; slower fingers do not move the road
 
 # Where a player may adjust the turn's pieces:
 ADJUSTMENTS = 8  # times that one piece is placed anew
-CARE = (1.0, 0.5, 0.25)  # shares of the unsteadiness, each time that the step is begun again; then it is 0
+ATTEMPTS = 6  # times that the step is begun again, with the same hand
 
 Remake = Callable[[Position, Place], Place]  # gives the piece of a placement its flaws
 
@@ -37,7 +36,7 @@ def play_with_hand_error(
     """Play one step with random placing errors. Returns True if nothing fell and the game goes on.
 
     A foul raises `IllegalMove`, and the whole step is taken back. The record has the pieces as they landed.
-    In the boxed edition a player may adjust the turn's pieces, so there an error is not a foul.
+    Where the rules let a player adjust the turn's pieces, an error is not a foul.
     """
     history, where = game.history, game.history.next_place
     step = values.plain(typed, where)
@@ -50,7 +49,7 @@ def play_with_hand_error(
     ):
         return not any(event.kind == "fell" for event in game.play(step)) and game.result == "unfinished"
     hand = _Hand(unsteadiness, rng, remake, where)
-    adjusts = history.state.setup.edition == BOXED
+    adjusts = history.ruleset.allows_adjusting
     history, goes_on = hand.place_and_adjust(history, places) if adjusts else hand.place(history, places)
     game.advance_to(history)
     return goes_on
@@ -65,13 +64,14 @@ class _Hand(NamedTuple):
     where: Where
 
     def place_and_adjust(self, history: History, places: list[Place]) -> tuple[History, bool]:
-        """Place the pieces. If one finds no legal seat, take all of them back, and begin with more care."""
-        for care in CARE:
+        """Place the pieces. If one finds no legal seat, take all of them back, and try again.
+
+        A step that this hand cannot make in all those attempts is a foul.
+        """
+        for _ in range(ATTEMPTS - 1):
             with suppress(IllegalMove):
-                return self._replace(unsteadiness=self.unsteadiness * care).place(
-                    history, places, ADJUSTMENTS
-                )
-        return self._replace(unsteadiness=0.0).place(history, places, ADJUSTMENTS)
+                return self.place(history, places, ADJUSTMENTS)
+        return self.place(history, places, ADJUSTMENTS)
 
     def place(self, history: History, places: list[Place], adjustments: int = 0) -> tuple[History, bool]:
         """Place the pieces. One that lands illegally is placed anew, up to `adjustments` times."""

@@ -6,7 +6,6 @@ import random
 from pathlib import Path
 
 from ..files import values
-from ..model.box import BOXED
 from ..model.errors import Where, choices, quoted
 from ..model.game import GameState
 from ..model.selfplay_stats import BOTS
@@ -14,9 +13,8 @@ from ..play.game import Game, Steps
 from ..play.legal_moves import sample_moves
 from ..rules.boxed.highways import open_ends
 from ..rules.boxed.scoring import cars_in_hand
-from .careful_boxed import careful_boxed_bot
-from .careful_pegboard import careful_pegboard_bot
-from .search import SearchBot
+from .editions import bots_for
+from .search.bot import SearchBot
 from .user_bots import Bot, FileBot
 
 
@@ -33,8 +31,7 @@ def random_bot(game: Game, rng: random.Random) -> Steps:
 
 def careful_bot(game: Game, rng: random.Random) -> Steps:
     """Play a move that is steady and scores, and that leaves the next player little."""
-    boxed = game.history.state.setup.edition == BOXED
-    return (careful_boxed_bot if boxed else careful_pegboard_bot)(game, rng)
+    return bots_for(game.history.state).careful(game, rng)
 
 
 def _exit_ends_play(state: GameState) -> bool:

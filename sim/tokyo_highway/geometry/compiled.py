@@ -7,8 +7,11 @@ Compiled functions allocate nothing: their caller passes in every array. That ha
 from __future__ import annotations
 
 import math
+import os
+import subprocess
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
@@ -21,7 +24,10 @@ F = TypeVar("F", bound=Callable[..., Any])
 Row = Any  # one element of an array of records, whose fields compiled code reads as attributes
 
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
-_told = False
+# These modules are compiled by processes of their own, while this one compiles the contacts.
+_IN_PARALLEL = ("tokyo_highway.statics.solver", "tokyo_highway.physics.friction")
+_ONLY = "TOKYO_HIGHWAY_COMPILE_ONLY"  # tells such a process its module
+_compilers: dict[str, subprocess.Popen[bytes] | None] = {}
 
 
 def inner(function: F) -> F:
@@ -41,6 +47,10 @@ def entry(*examples: Any) -> Callable[[F], F]:
 
     def decorate(function: F) -> F:
         dispatcher = numba.njit(cache=True, **_OPTIONS)(function)
+        if os.environ.get(_ONLY, function.__module__) != function.__module__:
+            return cast(F, dispatcher)
+        if compiler := _compilers.get(function.__module__):
+            compiler.wait()
         with numba.core.event.install_listener("numba:compile", _Notice()):
             dispatcher.compile(tuple(map(numba.typeof, examples)))
         dispatcher.disable_compile()
@@ -50,13 +60,20 @@ def entry(*examples: Any) -> Callable[[F], F]:
 
 
 class _Notice(numba.core.event.Listener):  # type: ignore[misc]
-    """Tells the user once why the first start takes longer."""
+    """When the first function is not in the cache, tells the user so, and starts the other compilers."""
 
     def on_start(self, event: object) -> None:
-        global _told
-        if not _told and sys.stderr:
-            print("Compiling the statics. This is done once, and takes about ten seconds.", file=sys.stderr)
-        _told = True
+        if _compilers or _ONLY in os.environ:
+            return
+        _compilers.update(dict.fromkeys(_IN_PARALLEL))
+        if sys.stderr:
+            print("Compiling. This is done once, and takes up to twenty seconds.", file=sys.stderr)
+        for module in (module for module in _IN_PARALLEL if module not in sys.modules):
+            settings = {**os.environ, _ONLY: module, "PYTHONPATH": os.pathsep.join(sys.path)}
+            with suppress(OSError):  # this process then compiles that module too
+                _compilers[module] = subprocess.Popen(
+                    [sys.executable, "-P", "-c", f"import {module}"], env=settings, stderr=subprocess.DEVNULL
+                )
 
     def on_end(self, event: object) -> None:
         pass

@@ -41,7 +41,9 @@ def has_moved_since(
 
 def has_toppled(piece: Piece, pieces: Mapping[str, Piece]) -> bool:
     """Whether a piece has tipped by over `TOPPLED`, and no hole or carrier that leans with it holds it."""
-    if degrees_between(piece.pose.up, piece.seat.up) <= TOPPLED or is_in_its_hole(piece):
+    if piece.pose is piece.seat or degrees_between(piece.pose.up, piece.seat.up) <= TOPPLED:
+        return False
+    if is_in_its_hole(piece):
         return False
     for under in (pieces[name] for name in piece.carriers if name in pieces):
         leans_with_it = degrees_between(_carried(piece, under).up, piece.pose.up) <= TOPPLED

@@ -57,6 +57,7 @@ def seated(position: Position, place: Place) -> Piece:
         owner=place.owner,
         grip=place.grip if place.grip is not None else before.grip if before else 1.0,
         mount=place.mount(position.box, in_hole=place.hole is not None),
+        inertia=place.inertia or (before.inertia if before else None),
         material="car" if place.kind == "car" else "wood",
     )
     place = without_against(position, place)

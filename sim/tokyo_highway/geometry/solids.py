@@ -20,7 +20,7 @@ from .meshes import car_boxes, mesh_of
 # algorithms need the cores apart, even when the pieces touch.
 BOX_EDGE = 0.025  # mm
 HULL_EDGE = 0.01  # mm; PyBullet's own margin, which cannot be changed inside a compound
-PILLAR_EDGE = 0.07  # mm; also the lever of a pillar's rolling resistance, see physics/surfaces.py
+PILLAR_EDGE = 0.07  # mm
 FACET_ERROR = 0.008  # mm by which the facets of a bowed or twisted road should miss its surface, at the most
 MOST_FACETS = 16  # PyBullet's limit for an array of shapes
 _DEFAULT_SHAPES = frozenset(Box().named_shapes().values())

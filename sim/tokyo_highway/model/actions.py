@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from .box import Box, Cut, Kind, Shape
 from .errors import Where
 from .position import Mount, Piece
-from .space import Pose, Vec
+from .space import ZERO, Pose, Vec
 
 
 @dataclass(frozen=True)
@@ -41,6 +41,18 @@ class Place:
     diameter: float | None = None  # of this pillar alone; `shape` has it too
     density: float | None = None
     down: float | None = None  # for a road from its one support to the ground: the direction of its low end
+    speed: Vec | None = None  # mm/s with which it is let go
+    spin: Vec | None = None  # likewise, in degrees a second
+    inertia: Vec | None = None
+
+    @property
+    def is_gentle(self) -> bool:
+        """Whether the piece is only set down, with no motion of its own."""
+        return not (self.drop or self.approach or self.is_thrown)
+
+    @property
+    def is_thrown(self) -> bool:
+        return any(self.speed or ()) or any(self.spin or ())
 
     @property
     def kind(self) -> Kind:
@@ -61,10 +73,11 @@ class Remove:
 
 @dataclass(frozen=True)
 class Push:
-    """Flick a piece, by giving it a velocity in mm/s."""
+    """Flick a piece, by giving it a velocity in mm/s, and a spin in degrees a second."""
 
     id: str
-    speed: Vec
+    speed: Vec = ZERO
+    spin: Vec = ZERO
 
 
 @dataclass(frozen=True)

@@ -25,6 +25,7 @@ TOUCH = 0.1  # mm; two pieces touch when they come this near
 MOVED = 1.0  # mm; a piece that slipped no further still stands
 CLOSE_TILT = 0.5  # degrees; a structure within this tilt of its limit is a close call
 CLOSE_SHIFT = 0.25  # mm; so is one whose load is this near the edge of what supports it
+PATCH = 1.5  # mm; the least radius of a pressed area, since wood never touches in a point. It is assumed.
 TOPPLED = 5.0  # degrees from the way up that it was seated; a piece that tipped further has fallen
 
 
@@ -49,6 +50,7 @@ class Piece:
     aimed: tuple[str, ...] = ()  # the supports that its step named, if it came to lie above them
     owner: str | None = None  # in a game
     footing: tuple[tuple[str, Pose], ...] = ()  # where its carriers lay then, if not on their own seats
+    inertia: Vec | None = None  # g·mm² about its own axes, in place of that of a solid piece
     bounds: Bounds = field(init=False, compare=False, repr=False)  # along the board's axes
 
     def __post_init__(self) -> None:

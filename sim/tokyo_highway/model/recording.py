@@ -66,7 +66,7 @@ class Aid(JsonResult):
     """A note that something other than plain physics acted on a piece, and may have changed the result."""
 
     piece: str
-    kind: Literal["lean", "damping", "held"]
+    kind: Literal["lean", "damping", "parking", "inertia", "held"]
     message: str
     step: int = 0
     turn: int | None = None

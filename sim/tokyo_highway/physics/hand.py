@@ -60,7 +60,7 @@ def carry_in(world: World, place: Place) -> None:
         nonlocal spot
         if name not in world.awake:
             return
-        seconds = world.tick_length
+        seconds = world.pace.tick
         if stops:
             way = sub(stops[0], spot)
             spot = stops.pop(0) if length(way) <= SPEED * seconds else add(spot, unit(way), SPEED * seconds)
@@ -73,7 +73,8 @@ def carry_in(world: World, place: Place) -> None:
 
     while stops and name in world.awake:
         load = sum(scene.pieces[other].mass for other in world.awake)
-        engine.set_mass(name, max(LEAST_MASS, scene.pieces[name].mass, load / 3), stiffening=100)
+        mass, radius = max(LEAST_MASS, scene.pieces[name].mass, load / 3), scene.pieces[name].shape.radius
+        engine.set_mass(name, mass, least_inertia=30 * mass * radius**2)
         world.run(steer)
         if math.dist(scene.pieces[name].pose.position, spot) > LAG:
             break
@@ -98,16 +99,16 @@ def watch_drop(world: World, name: str, height: float) -> None:
     floor = world.scene.pieces[name].seat.position[2]
 
     def prepare() -> None:
-        world.iterations.landing = False
+        world.is_landing = False
         if name in world.awake:
             world.engine.prime([name], 0)
             falling = -world.engine.velocity(name)[0][2]
             above = world.engine.pose(name).position[2] - floor
-            world.iterations.landing = falling > SPEED and abs(above) < 2 * falling * world.tick_length
+            world.is_landing = falling > SPEED and abs(above) < 2 * falling * world.pace.tick
 
     while name in world.awake and world.scene.time < until:
         world.run(prepare)
-    world.iterations.landing = False
+    world.is_landing = False
 
 
 def let_go(scene: Scene, placed: str | None, held_too: bool) -> None:

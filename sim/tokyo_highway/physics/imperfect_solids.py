@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from ..geometry import gaps
 from ..geometry.bearing import FLAT_STRETCH, TOP, UNDERSIDE, stretch_under
-from ..geometry.solids import HULL_EDGE, MOST_FACETS, Part, Solid, facet_parts, solid_of
+from ..geometry.solids import MOST_FACETS, Part, Solid, facet_parts, solid_of
 from ..model.box import Shape
 from ..model.position import TOUCH, Piece
 from ..model.space import ZERO, Pose, Z, add, travel
@@ -38,12 +38,8 @@ class Bearing(NamedTuple):
 
 
 @lru_cache(maxsize=256)
-def pillar_solid(shape: Shape, in_hole: bool) -> Solid:
-    """An askew pillar as a shaft between two round discs.
-
-    The parts of a compound have sharper rims than a perfect pillar. So the discs are made smaller, until
-    their flat faces are as wide as its ends. A foot in a hole keeps its size, which decides the play.
-    """
+def pillar_solid(shape: Shape) -> Solid:
+    """An askew pillar as a shaft between two round discs."""
     solid = solid_of(shape)
     foot, top = (end.askew for end in shape.flaws[:2]) if shape.flaws else (0.0, 0.0)
     shaft = solid.parts[1 if foot else 0]
@@ -51,17 +47,14 @@ def pillar_solid(shape: Shape, in_hole: bool) -> Solid:
     discs = []
     thickness, clearance = min(END_DISC, half), min(SHAFT_CLEARANCE, half / 2)
     for side, askew, part in ((UNDERSIDE, foot, solid.parts[0]), (TOP, top, solid.parts[-1])):
-        rim = radius if in_hole and side == UNDERSIDE else radius - max(shaft.edge - HULL_EDGE, 0.0)
         if angle := math.radians(askew):  # a thicker disc would stick out of the pillar's side
-            thin = min(
-                part.half[2], max(THINNEST_DISC, (radius - rim * math.cos(angle)) / math.sin(angle)) / 2
-            )
+            thin = min(part.half[2], max(THINNEST_DISC, radius * math.tan(angle / 2)) / 2)
             discs.append(
-                replace(part, centre=(0.0, 0.0, side * (part.half[2] - thin)), half=(rim, rim, thin))
+                replace(part, centre=(0.0, 0.0, side * (part.half[2] - thin)), half=(radius, radius, thin))
             )
         else:
             centre = (0.0, 0.0, side * (shape.size[2] - thickness) / 2)
-            discs.append(Part("cylinder", centre, (rim, rim, thickness / 2), shaft.edge))
+            discs.append(Part("cylinder", centre, (radius, radius, thickness / 2), shaft.edge))
             half, middle = half - clearance / 2, middle - side * clearance / 2
     shaft = Part("cylinder", (0.0, 0.0, middle), (radius, radius, half), shaft.edge)
     return replace(solid, parts=(discs[0], shaft, discs[1]))
@@ -82,8 +75,8 @@ class RoadFacets:
             self.bearings[road.id] = _bearings_on(road, self._scene.stacked_with(road))
         return _road_solid(road.shape, self.bearings[road.id].values())
 
-    def update(self, loaded: list[Piece]) -> Iterator[tuple[Piece, list[str]]]:
-        """Each road along which a piece has moved, or onto which one has come, with the pieces near it."""
+    def update(self, loaded: list[Piece]) -> Iterator[Piece]:
+        """Each road along which a piece has moved, or onto which one has come."""
         stirred, checked = self._scene.has_stirred, self._checked
         if all(p.id in checked and travel(checked[p.id], p.pose, p.shape.radius) < STALE / 2 for p in loaded):
             return
@@ -92,10 +85,12 @@ class RoadFacets:
             laid = self.bearings[road.id]
             near = [p for p in loaded if p is not road and gaps.bounds_meet(p.bounds, road.bounds, 2 * TOUCH)]
             moved = (p for p in near if stirred(road.id) or stirred(p.id))
-            now = _bearings_on(road, (p for p in moved if self._engine.within(road.id, p.id, 2 * TOUCH)))
+            now = _bearings_on(
+                road, (p for p in moved if self._engine.distance(road.id, p.id, 1.0) <= 2 * TOUCH)
+            )
             if any(name not in laid or math.dist(laid[name], found) > STALE for name, found in now.items()):
                 self.bearings[road.id] = {p.id: laid[p.id] for p in near if p.id in laid} | now
-                yield road, [piece.id for piece in near]
+                yield road
 
 
 def _bearings_on(road: Piece, others: Iterable[Piece]) -> dict[str, Bearing]:

@@ -1,182 +1,170 @@
-"""Simulates until nothing has moved for a while."""
+"""Simulates until nothing moves, or until statics can take over again."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 from ..model.errors import SimulationError
+from ..model.forces import ContactForce, ForceTotals
+from ..model.position import Position
 from ..model.recording import Aid
-from ..model.space import GRAVITY, ZERO, Pose, Vec, add, heading, length, scale, sub, travel, unit
+from ..model.space import GRAVITY, Pose, length, scale, sub, travel, unit
+from ..model.watcher import Watcher
+from .measuring import ForceRecorder
+from .scene import Scene
 from .world import World
 
 # At rest, no point of any piece leaves a band of this many mm for this many seconds. The second band is
 # for contacts that chatter, and allows no faster creep than the first.
-# In that second band a piece that has already toppled may creep further, as heaps of round pillars do.
-STILL = ((0.02, 0.1, 0.25), (0.15, 5.0, 2.0))  # mm, mm for debris, s
+STILL = ((0.02, 0.25), (0.15, 2.0))
+DEBRIS_STILL = (0.3, 0.1)  # the same for pieces that have toppled
+LONGEST_ROLL = 2.0  # s after the last standing piece moved, at which the debris is stopped
 SLOW = 3.0  # mm/s; pieces that are slower may be handed back to statics
-FIRST_ASKING = 0.04  # s that the engine runs before that
+PUSHED_OUT = 0.005  # mm; an overlap from an impact must have been undone to this before that
+FIRST_ASKING = 0.02  # s that the engine runs before that
 LATER_ASKING = 1.6  # times as long, before statics is asked again
+DROWSY = (1.0, 0.05)  # mm/s and s; a standing piece that has been slower for this long goes back to sleep
 LONGEST = 20.0  # s
-WOBBLE = math.radians(0.15)  # the table leans by this much, two ways in turn, before the watch begins
-WOBBLE_TIME = 0.05  # s each way
+LAP = 1.5  # s between two checks for coasting
 ROCKING_TIME = 0.6  # s before rocking is damped; its widest swings come first
+DAMPING = (0.02, 0.2)  # s; its time constant, and how long it lasts after a peak of speed
 ROCKING_SPEED = 30.0  # mm/s
 IMPERFECT_ROCKING_SPEED = 120.0  # mm/s; imperfect pieces swing further from their seats to their rest
-STEADY_DAMPING = 0.02  # s; against this time constant, 0.03° of slope still moves a piece too fast for rest
-VISIBLE_SPEED = 3.0  # mm/s; damping a slower motion only quiets the solver, and is not reported
+LEAN = GRAVITY * math.radians(0.3)  # is added for a coasting piece with each lap
+COASTING = 0.15  # mm in a lap
 CREEP_TIME = 0.5  # s over which the creep in a wait is measured
 HARMLESS_CREEP = 0.25  # mm in the rest of a wait
-LAP = 1.5  # s between two checks for coasting and creep
-MOST_LEAN = 8.0  # times the wobble; the lean after a coasting piece doubles with each lap
-CREEPING = 3.0  # mm/s; a motion that stays this slow may be the solver's
-COASTING = (0.15, 200.0)  # mm in a lap
+SETTLING = 0.1  # s for the solver to build up the forces under pieces that are at rest
+
+Holds = Callable[[Collection[str], bool], bool]  # whether these pieces rest, if asked with room to spare
 
 
 class NeverRests(SimulationError):
     """Something was still moving when the time was up."""
 
 
-def settle(world: World, longest: float | None = None, holds: Callable[[bool], bool] | None = None) -> None:
-    """Run until nothing moves. A slight lean at the start tips whatever stands only by exact symmetry.
+class _Mark:
+    """Where the pieces lay at some time."""
+
+    def __init__(self, world: World) -> None:
+        self.world, self.time, self.poses = world, world.scene.time, dict(world.awake)
+
+    @property
+    def age(self) -> float:
+        return self.world.scene.time - self.time
+
+    def travel(self, name: str) -> float:
+        """How far a piece has moved since. Infinity if it was not awake then."""
+        was, now = self.poses.get(name), self.world.awake[name]
+        return travel(was, now, self.world.scene.pieces[name].shape.radius) if was else math.inf
+
+    def went_to_and_fro(self, name: str) -> bool:
+        """Whether a piece is much nearer to where it lay than its path is long. For the first mark only."""
+        engine = self.world.engine
+        return name not in self.poses or self.travel(name) < 0.3 * engine.travelled()[engine.rows[name]]
+
+    def renewed(self, names: Collection[str], band: float) -> _Mark:
+        """This mark, or a new one if any of these pieces has moved by more than `band`."""
+        return _Mark(self.world) if any(self.travel(name) > band for name in names) else self
+
+
+def settle(world: World, longest: float | None = None, holds: Holds | None = None) -> None:
+    """Run until nothing moves.
 
     It ends sooner if all is slow, and `holds` says that the pieces rest where they lie. That must be with
-    room to spare, as its argument says, until they have only chattered for `LAP`.
+    room to spare until they have only chattered for `LAP`.
     """
-    scene = world.scene
-    longest, start, due = longest or LONGEST, scene.time, FIRST_ASKING
-
-    def is_proved() -> bool:
-        nonlocal due
-        elapsed = scene.time - start
-        if (
-            not holds
-            or world.debris
-            or elapsed < due
-            or world.speed >= (SLOW if elapsed < LAP else ROCKING_SPEED)
-        ):
-            return False
-        due = min(LATER_ASKING * elapsed, elapsed + LAP / 3)
-        return holds(elapsed < LAP)
-
-    gravity = scale(scene.down, GRAVITY)
-    lean = GRAVITY * min(WOBBLE, world.least_friction() / 2)  # which must not itself make anything slide
-    for direction in (37.0, 127.0):
-        world.gravity = add(gravity, heading(direction), lean)
-        if run_for(world, WOBBLE_TIME, is_proved):
-            return
-    world.gravity = gravity
-    began = scene.time
-    marks = [(began, dict(world.awake)) for _ in STILL]
-    lap, lap_poses = began, dict(world.awake)
-    damp, extra_lean = _RockingDamper(world), 0.0
+    start = lap = drowsy = debris = _Mark(world)
+    marks, due, damper, last_standing = [start] * len(STILL), FIRST_ASKING, _RockingDamper(world), 0.0
     while world.awake:
         world.run()
-        if is_proved():
-            return
-        if scene.time - began > ROCKING_TIME:
-            damp(debris_too=scene.time - began > 2 * LAP)
-        if scene.time - began > LAP:
-            damp.steadily()
-        if scene.time - lap >= LAP:
-            standing = {name: pose for name, pose in world.awake.items() if name not in world.debris}
-            coaster, coasting = _coasting(lap_poses, standing)
-            extra_lean = min(max(2 * extra_lean, 1.0), MOST_LEAN) if any(coasting) else 0.0
-            world.gravity = add(gravity, coasting, lean * extra_lean)
-            if any(coasting):
-                message = f"{coaster} kept creeping, so the table was leaned after it to end its slide"
-                scene.aids[Aid(coaster, "lean", message)] = None
-            if (any(coasting) and world.speed < CREEPING) or damp.has_imperfect_rocking:
-                world.iterations.increase()
-            lap, lap_poses = scene.time, dict(world.awake)
-        for n, ((band, debris_band, seconds), (since, poses)) in enumerate(zip(STILL, marks, strict=True)):
-            if poses.keys() != world.awake.keys() or any(
-                travel(poses[name], pose, scene.pieces[name].shape.radius)
-                > (debris_band if name in world.debris else band)
-                for name, pose in world.awake.items()
-            ):
-                marks[n] = (scene.time, dict(world.awake))
-            elif scene.time - since >= seconds:
+        elapsed, standing = start.age, [name for name in world.awake if name not in world.debris]
+        if holds and elapsed >= due and not world.debris and _is_slow(world, start):
+            due = min(LATER_ASKING * elapsed, elapsed + LAP / 3)
+            if holds(world.awake, elapsed < LAP):
                 return
-        if scene.time - began > longest:
-            restless = max(world.awake, key=world.speed_of)
-            raise NeverRests(f"it never came to rest: {restless!r} was still moving after {longest:g} s")
+        if elapsed > ROCKING_TIME:
+            damper.damp([name for name in standing if start.went_to_and_fro(name)])
+        if lap.age >= LAP:
+            _lean_after_coasting(world, lap.poses)
+            lap = _Mark(world)
+        marks = [mark.renewed(standing, band) for mark, (band, _) in zip(marks, STILL, strict=True)]
+        debris = debris.renewed(world.debris, DEBRIS_STILL[0])
+        if standing and all(mark.age < seconds for mark, (_, seconds) in zip(marks, STILL, strict=True)):
+            last_standing = elapsed
+        elif debris.age >= DEBRIS_STILL[1]:
+            return
+        elif elapsed - last_standing > LONGEST_ROLL:
+            name = max(sorted(world.debris), key=world.speeds.__getitem__)
+            message = f"{name} had fallen and kept moving, and was stopped"
+            world.scene.aids[Aid(name, "parking", message)] = None
+            return
+        if holds and drowsy.age > max(DROWSY[1], elapsed / 8):
+            # What was woken for its own sake may be starting very slowly.
+            may_sleep = (name for name in standing if world.debris or name not in start.poses)
+            world.put_to_sleep([name for name in may_sleep if drowsy.travel(name) < DROWSY[0] * drowsy.age])
+            drowsy = _Mark(world)
+        if elapsed > (longest or LONGEST):
+            restless = max(world.speeds, key=world.speeds.__getitem__)
+            raise NeverRests(
+                f"it never came to rest: {restless!r} was still moving after {longest or LONGEST:g} s"
+            )
+
+
+def _is_slow(world: World, start: _Mark) -> bool:
+    """Whether statics may take over. After `LAP`, pieces that only chatter count as slow too."""
+    if start.age < LAP:
+        return world.speed < SLOW and world.overlap < PUSHED_OUT
+    quick = (name for name, speed in world.speeds.items() if speed >= SLOW)
+    return world.speed < ROCKING_SPEED and all(map(start.went_to_and_fro, quick))
 
 
 class _RockingDamper:
     """Damps a gentle rocking, which wood would absorb and rigid bodies keep up for minutes.
 
-    It slows the pieces only just after their speed has peaked, which a slide or a topple never does.
+    It slows the pieces only for a while after their speed has peaked, which a slide or a topple never does.
     """
 
     def __init__(self, world: World) -> None:
-        self.world = world
-        self.peak = 0.0
-        self.last = 0.0
-        self._steadied = world.scene.time
+        self.world, self.peak, self.until, self.last = world, 0.0, -math.inf, world.scene.time
 
-    def __call__(self, debris_too: bool) -> None:
-        world = self.world
-        self.peak = max(self.peak, world.speed)
-        if world.speed < 0.85 * self.peak and world.scene.time - self.last > 0.05:
-            imperfect = not world.debris and any(world.scene.pieces[n].shape.flaws for n in world.awake)
-            gentle = self.peak < (IMPERFECT_ROCKING_SPEED if imperfect else ROCKING_SPEED)
-            if gentle and self.peak > VISIBLE_SPEED:
-                self._report()
-            for name in world.awake:
-                if gentle or (debris_too and name in world.debris):
-                    linear, spin = world.engine.velocity(name)
-                    world.engine.set_velocity(name, scale(linear, 0.3), scale(spin, 0.3))
-            self.peak, self.last = 0.0, world.scene.time
-
-    @property
-    def has_imperfect_rocking(self) -> bool:
-        """Whether an imperfect piece still stands, and a rocking was damped within the last lap."""
-        world = self.world
-        standing = (world.scene.pieces[name] for name in world.awake if name not in world.debris)
-        return world.scene.time - self.last < LAP and any(piece.shape.flaws for piece in standing)
-
-    def steadily(self) -> None:
-        """Slow imperfect pieces at every reading, for as long as they keep rocking.
-
-        The engine's contact points lag behind a rolling rim, which can feed the rocking between two peaks.
-        """
-        world, now = self.world, self.world.scene.time
-        share, self._steadied = math.exp(max((self._steadied - now) / STEADY_DAMPING, -1.0)), now
-        if self.has_imperfect_rocking and world.speed < ROCKING_SPEED:
-            for name in [name for name in world.awake if name not in world.debris]:
-                linear, spin = world.engine.velocity(name)
-                world.engine.set_velocity(name, scale(linear, share), scale(spin, share))
-
-    def _report(self) -> None:
-        world = self.world
-        rocking = [name for name in world.awake if name not in world.debris and world.scene.has_stirred(name)]
-        if rocking and not any(aid.kind == "damping" for aid in world.scene.aids):
-            name = max(rocking, key=world.speed_of)
-            world.scene.aids[
-                Aid(name, "damping", f"{name} kept rocking, and was damped to bring it to rest")
-            ] = None
+    def damp(self, names: Collection[str]) -> None:
+        world, scene = self.world, self.world.scene
+        speed = max((world.speeds[name] for name in names), default=0.0)
+        share, self.last = math.exp(max((self.last - scene.time) / DAMPING[0], -1.0)), scene.time
+        self.peak = max(self.peak, speed)
+        if speed < 0.85 * self.peak and scene.time > self.until:
+            imperfect = any(scene.pieces[name].shape.flaws for name in names)
+            if self.peak < (IMPERFECT_ROCKING_SPEED if imperfect else ROCKING_SPEED):
+                self.until = scene.time + DAMPING[1]
+                if names and self.peak > SLOW and not any(aid.kind == "damping" for aid in scene.aids):
+                    name = max(names, key=world.speeds.__getitem__)
+                    message = f"{name} kept rocking, and was damped to bring it to rest"
+                    scene.aids[Aid(name, "damping", message)] = None
+            self.peak = 0.0
+        for name in names if scene.time <= self.until else ():
+            linear, spin = world.engine.velocity(name)
+            world.engine.set_velocity(name, scale(linear, share), scale(spin, share))
 
 
-def _coasting(before: dict[str, Pose], now: dict[str, Pose]) -> tuple[str, Vec]:
-    """The piece that has gone furthest; and its direction if that is a slow, steady slide, or else zero.
+def _lean_after_coasting(world: World, before: dict[str, Pose]) -> None:
+    """With its friction exactly at the limit, a piece would coast for minutes. Lean its gravity after it."""
+    leans, world.engine.leans = world.engine.leans, {}
+    for name in before.keys() & world.awake.keys() - world.debris:
+        way = sub(world.awake[name].position, before[name].position)
+        if length(way) > COASTING and world.speeds.get(name, 0.0) < ROCKING_SPEED:
+            lean = length(leans.get(name, (0.0, 0.0, 0.0))) + LEAN
+            world.engine.leans[name] = scale(unit((way[0], way[1], 0.0)), min(lean, 4 * LEAN))
+    if coasting := sorted(world.engine.leans):
+        message = f"{coasting[0]} kept creeping, so its gravity was leaned after it to end its slide"
+        world.scene.aids[Aid(coasting[0], "lean", message)] = None
 
-    With its friction exactly at the limit, a piece would coast for minutes. Leaning the table after it
-    by the wobble's angle gets it to where it was going.
-    """
-    ways = {name: sub(pose.position, before[name].position) for name, pose in now.items() if name in before}
-    name, way = max(ways.items(), key=lambda item: length(item[1]), default=("", ZERO))
-    return name, unit((way[0], way[1], 0.0), ZERO) if COASTING[0] < length(way) < COASTING[1] else ZERO
 
-
-def run_for(world: World, seconds: float, is_done: Callable[[], bool] = lambda: False) -> bool:
-    """Simulate for this long, and say whether `is_done` ended it sooner."""
+def run_for(world: World, seconds: float) -> None:
     until = world.scene.time + seconds - 1e-9
     while world.awake and world.scene.time < until:
         world.run()
-        if is_done():
-            return True
-    return False
 
 
 def stays_still(world: World, seconds: float, whole: bool) -> bool:
@@ -196,3 +184,18 @@ def stays_still(world: World, seconds: float, whole: bool) -> bool:
         if not whole and creep / CREEP_TIME * left < HARMLESS_CREEP:
             break
     return not any(map(scene.has_stirred, world.awake))
+
+
+def forces_at_rest(position: Position, names: Collection[str]) -> tuple[ContactForce, ...]:
+    """The engine's forces on pieces at rest, for those that statics cannot balance."""
+    scene = Scene(position, Watcher())
+    recorder, totals = ForceRecorder(scene), ForceTotals()
+    with World(scene, recorder=recorder) as world:
+        world.wake(names)
+        run_for(world, 2 * SETTLING)
+    settled = [sample for sample in recorder.samples if sample.time > position.time + SETTLING]
+    for sample in settled:
+        for force in sample.forces:
+            if force.piece in names or force.on in names:
+                totals.add(force, sample.duration)
+    return tuple(totals.contacts(sum(sample.duration for sample in settled)))

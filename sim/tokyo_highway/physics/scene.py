@@ -34,7 +34,7 @@ class Stopped(Exception):
     """A piece has met the scene's stop condition, so the caller has its answer."""
 
 
-class _BoundsIndex:
+class BoundsIndex:
     """Finds the bounds that come near a region. A few are searched in a loop, and many as an array."""
 
     def __init__(self, entries: list[tuple[str, Bounds]]) -> None:
@@ -83,7 +83,7 @@ class Scene:
         self.warnings: list[str] = []
         self.aids: dict[Aid, None] = {}  # in order, each once
         self.forces = position.forces
-        self.woken: dict[str, None] = {}  # the pieces that were free to move in the engine
+        self.simulated: dict[str, None] = {}  # the free pieces that were loaded in the engine
         self.leans: list[tuple[float, Vec]] = []  # gravity's direction at moments of a tilt
         self._shown: list[Piece] = []
         self._origins: dict[str, Pose] = {}  # where each piece that was simulated began
@@ -94,23 +94,15 @@ class Scene:
         self._tipped: set[str] = set()  # those that were ever tipped far enough to shed a load
         self._gone: dict[str, float] = {}
         self._events: list[Event] = []
-        self._index: _BoundsIndex | None = None
+        self._index: BoundsIndex | None = None
 
     # Questions
 
     def near(self, region: Bounds, within: float = 2 * TOUCH) -> list[Piece]:
         """The pieces whose bounds come near a region, each by where it lay when the step began."""
         if self._index is None:
-            self._index = _BoundsIndex([(piece.id, piece.bounds) for piece in self.pieces.values()])
+            self._index = BoundsIndex([(piece.id, piece.bounds) for piece in self.pieces.values()])
         return [piece for name in self._index.near(region, within) if (piece := self.pieces[name]).present]
-
-    def near_all(self, pieces: Iterable[Piece], within: float) -> list[Piece]:
-        """The pieces that come near the one box that encloses all of these."""
-        sides = list(zip(*(piece.bounds for piece in pieces), strict=True))
-        if not sides:
-            return []
-        x0, y0, z0, x1, y1, z1 = (*map(min, sides[:3]), *map(max, sides[3:]))
-        return self.near((x0, y0, z0, x1, y1, z1), within)
 
     def neighbours(self, piece: Piece) -> list[Piece]:
         return [other for other in self.near(piece.bounds) if other.id != piece.id]
@@ -141,20 +133,6 @@ class Scene:
                 near = [own, *self.touching(own, found)]
             found |= {piece.id: piece for piece in near}
         return list(found.values())
-
-    def connected(self, regions: Iterable[Bounds], known: Collection[str] = ()) -> list[Piece]:
-        """The pieces that these regions affect, and all that `joined_to` finds from them."""
-        return self.joined_to(self.affected_by(regions), known)
-
-    def joined_to(self, seeds: Iterable[Piece], known: Collection[str] = ()) -> list[Piece]:
-        """These pieces and all that they touch in turn, up to the fixed and the `known` ones."""
-        queue, found, seen = list(seeds), [], set(known)
-        while queue:
-            if (piece := queue.pop()).id not in seen:
-                seen.add(piece.id)
-                found.append(piece)
-                queue += self.touching(piece, seen) if piece.free else []
-        return found
 
     def position(self) -> Position:
         """The position as it is at this moment of the step."""

@@ -2,29 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Mapping
+import itertools
+from collections.abc import Collection, Iterable, Mapping
 
+from ..geometry.gaps import bounds_meet
 from ..model.actions import Action, LetGo, Place, Push, Rearrange, Remove, Shake, Tilt, Wait
-from ..model.forces import ForceSample, MeasuredAction
+from ..model.forces import MeasuredAction
 from ..model.frozen import changed
 from ..model.position import Position
 from ..model.recording import Clip
-from ..model.space import Pose, downhill
+from ..model.space import ZERO, Pose, downhill
 from ..model.watcher import Watcher
 from . import hand, rest
-from .engine import Engine
-from .measuring import MeasuringEngine, is_measuring
+from .groups import enclosing, groups_of
+from .measuring import ForceRecorder, is_measuring
 from .scene import Scene, StopCondition
 from .tilt_and_shake import TiltMotion, shake
-from .world import World
+from .world import GroupsMeet, Statics, World
 
 ROLLING_TIME = 0.06  # s that a replay shows for a piece's roll from its seat to its rest
+GROUP_GAP = 5.0  # mm; groups that came nearer than this may have met
 
 
 def is_gentle(action: Action) -> bool:
     """Whether the action only sets pieces down or takes them away, with no motion of its own."""
     if isinstance(action, Place):
-        return not (action.drop or action.approach)
+        return action.is_gentle
     return isinstance(action, Remove | LetGo | Rearrange)
 
 
@@ -42,10 +45,10 @@ class Step:
         self.scene = scene = Scene(position, watcher, stop_when)
         self.tilt: TiltMotion | None = None
         self._has_acted = False
-        self._samples: list[ForceSample] | None = [] if is_measuring() else None
+        self._recorder = ForceRecorder(scene) if is_measuring() else None
         if isinstance(action, Place):
             hand.bring(scene, position, action)
-            if not action.approach:
+            if not action.approach or not scene.pieces[action.id].present:
                 _open_hand(scene, action)
         elif isinstance(action, Remove):
             scene.take(action.id, "removed")
@@ -54,18 +57,9 @@ class Step:
                 scene.exchange(piece)
         elif isinstance(action, LetGo):
             hand.let_go(scene, None, held_too=True)
-        elif isinstance(action, Push):
-            scene.disturbed.append(scene.pieces[action.id].bounds)
-        else:
-            self.disturb([piece.id for piece in scene.present()])
-        if isinstance(action, Tilt):
+        elif isinstance(action, Tilt):
             scene.final_down = downhill(action.degrees, action.toward)
             self.tilt = TiltMotion(scene)
-
-    def disturb(self, names: Collection[str]) -> None:
-        """Simulate these pieces and what they touch, in place of those that the action disturbs."""
-        pieces = (self.scene.pieces[name] for name in names)
-        self.scene.disturbed = [piece.bounds for piece in pieces if piece.present and piece.free]
 
     def near_the_change(self) -> list[str]:
         """The pieces whose bounds come near what the action has changed."""
@@ -79,46 +73,68 @@ class Step:
 
     def simulate(
         self,
+        names: Iterable[str],
+        statics: Statics | None = None,
+        holds: rest.Holds | None = None,
         doomed: Collection[str] = (),
-        whole_wait: bool = False,
-        holds: Callable[[bool], bool] | None = None,
+        apart: bool = True,
     ) -> None:
-        """Run the engine until nothing moves, or what has slowed down `holds`. `doomed` pieces will fall.
+        """Wake these pieces, and run the engine until nothing moves, or what has slowed down `holds`.
 
-        The first call does the action's own motion. A later one only lets the disturbed pieces go.
+        The first call does the action's own motion. A later one only lets the pieces go. `statics` and
+        `doomed` are as for `World`. Groups that are simulated `apart` raise `GroupsMeet` if they come near.
         """
-        action, self._has_acted = None if self._has_acted else self.action, True
-        with self._engine() as engine:
-            world = World(engine, self.scene, doomed)
-            world.take_reading()
-            if isinstance(action, Place) and action.approach:
-                if self.scene.pieces[action.id].present:
-                    hand.carry_in(world, action)
+        scene, action, self._has_acted = self.scene, None if self._has_acted else self.action, True
+        pieces = [
+            piece for name in dict.fromkeys(names) if (piece := scene.pieces[name]).present and piece.free
+        ]
+        groups = groups_of(pieces, scene.final_down) if apart else [[piece.id for piece in pieces]]
+        scene.disturbed, start, ends, visited = [], scene.time, [], []
+        tilted = self.tilt.done if self.tilt else 0.0
+        for n, group in enumerate(groups):
+            scene.time, others = start, {piece.id for piece in pieces}.difference(group)
+            if self.tilt and n:
+                self.tilt.go_back_to(tilted)
+            with World(scene, statics, doomed, others, self._recorder) as world:
+                world.wake(group)
+                if not self._act(world, action, whole_wait=not statics):
+                    rest.settle(world, holds=holds)
+            ends.append(scene.time)
+            visited += [enclosing(world.visited)] if world.visited else []
+            scene.reindex()
+        scene.time = max(ends)
+        if any(bounds_meet(a, b, GROUP_GAP) for a, b in itertools.combinations(visited, 2)):
+            raise GroupsMeet
+
+    def _act(self, world: World, action: Action | None, whole_wait: bool) -> bool:
+        """Do an action's own motion in one group. Says whether that has shown the group to be at rest."""
+        if isinstance(action, Place) and action.id in world.awake:
+            if action.approach:
+                hand.carry_in(world, action)
                 _open_hand(self.scene, action)
                 world.take_reading()
-            elif isinstance(action, Place) and action.drop:
+            if action.is_thrown:
+                world.flick(action.id, action.speed or ZERO, action.spin or ZERO)
+            elif action.drop:
                 hand.watch_drop(world, action.id, action.drop)
-            elif isinstance(action, Push) and action.id in world.awake:
-                world.flick(action.id, action.speed)
-            elif self.tilt:
-                self.tilt.simulate(world)
-            elif isinstance(action, Shake):
-                shake(world, action)
-            elif isinstance(action, Wait) and rest.stays_still(world, action.seconds, whole_wait):
-                return
-            rest.settle(world, holds=holds)
+        elif isinstance(action, Push) and action.id in world.awake:
+            world.flick(action.id, action.speed, action.spin)
+        elif isinstance(action, Shake):
+            shake(world, action)
+        elif isinstance(action, Wait):
+            return rest.stays_still(world, action.seconds, whole_wait)
+        elif self.tilt:
+            self.tilt.simulate(world)
+        return False
 
     def finish(self) -> tuple[Position, Clip]:
         """Judge the pieces, and give the new position and what happened."""
         if isinstance(self.action, Wait):
             self.scene.time = max(self.scene.time, self.scene.start + self.action.seconds)
         after, clip = self.scene.finish(self.action)
-        if self._samples is not None:
-            clip = changed(clip, measured=(MeasuredAction(tuple(self._samples), after),))
+        if self._recorder:
+            clip = changed(clip, measured=(MeasuredAction(tuple(self._recorder.samples), after),))
         return after, clip
-
-    def _engine(self) -> Engine:
-        return Engine() if self._samples is None else MeasuringEngine(self.scene, self._samples)
 
 
 def set_down(position: Position, action: Action, watcher: Watcher) -> tuple[Position, list[str]]:

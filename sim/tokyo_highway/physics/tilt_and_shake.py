@@ -23,7 +23,17 @@ class TiltMotion:
         self.start = scene.down
         self.degrees = degrees_between(scene.down, scene.final_down)
         self.done = 0.0  # the share of the tilt's time that has passed
-        scene.leans.append((scene.time, scene.down))
+        self._is_recording = True
+        self._record()
+
+    def go_back_to(self, done: float) -> None:
+        """Begin again from there, for another group of pieces. The recording keeps the first group's tilt."""
+        self.done, self._is_recording = done, False
+        self._advance(0.0)
+
+    def _record(self) -> None:
+        if self._is_recording:
+            self.scene.leans.append((self.scene.time, self.scene.down))
 
     def down_after(self, degrees: float) -> Vec:
         """Gravity's direction after this many degrees of the way."""
@@ -39,7 +49,7 @@ class TiltMotion:
             seconds = min(LEAN_INTERVAL, (until - self.done) * TILT_TIME)
             self.scene.time += seconds
             self._advance(seconds + 1e-12)
-            self.scene.leans.append((self.scene.time, self.scene.down))
+            self._record()
 
     def simulate(self, world: World) -> None:
         """Tilt the rest of the way with the world running."""
@@ -48,15 +58,16 @@ class TiltMotion:
         def lean() -> None:
             nonlocal paused
             if world.speed > MOVING and paused < LONGEST_PAUSE and not world.only_falling:
-                paused += world.tick_length
+                paused += world.pace.tick
             else:
-                self._advance(world.tick_length)
+                self._advance(world.pace.tick)
                 world.gravity = scale(scene.down, GRAVITY)
 
-        while self.done < 1:
+        while self.done < 1 and world.awake:
             world.run(lean)
             if scene.time - scene.leans[-1][0] >= LEAN_INTERVAL or self.done >= 1:
-                scene.leans.append((scene.time, scene.down))
+                self._record()
+        self.skip_to(self.degrees)
 
     def _advance(self, seconds: float) -> None:
         self.done = min(1.0, self.done + seconds / TILT_TIME)
@@ -68,9 +79,10 @@ def shake(world: World, action: Shake) -> None:
     began = scene.time
 
     def sway() -> None:
-        elapsed = scene.time - began + world.tick_length / 2
+        elapsed = scene.time - began + world.pace.tick / 2
         push = action.peak * math.sin(2 * math.pi * action.hz * elapsed) if elapsed < action.seconds else 0.0
         world.gravity = scale(add(scene.down, heading(action.toward), -push), GRAVITY)
 
     while scene.time - began < action.seconds:
         world.run(sway)
+    world.gravity = scale(scene.down, GRAVITY)

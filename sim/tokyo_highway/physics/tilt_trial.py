@@ -11,12 +11,11 @@ from ..model.results import FailureMode
 from ..model.space import DOWN, degrees_between, downhill, travel
 from ..model.watcher import Watcher
 from . import rest
-from .engine import Engine
 from .scene import Scene, Stopped
 from .tilt_and_shake import TiltMotion
 from .world import World
 
-PATIENCE = 4.0  # s; what still wavers after this long is at its limit, and counts as giving way
+PATIENCE = 1.4  # s; what has not given way after this long only wavers. No piece is leaned after so soon.
 
 
 def try_tilt(position: Position, degrees: float, toward: float) -> FailureMode | None:
@@ -30,16 +29,16 @@ def try_tilt(position: Position, degrees: float, toward: float) -> FailureMode |
         return has_moved_since(start, piece, scene.pieces, scene.ground)
 
     scene = Scene(replace(position, down=DOWN), Watcher(), gave_way)
-    scene.disturbed += [piece.bounds for piece in scene.present() if piece.free]
     scene.final_down = downhill(degrees, toward)
     tilt = TiltMotion(scene)
     try:
-        with Engine() as engine:
-            world = World(engine, scene)
-            world.take_reading()
+        with World(scene) as world:
+            world.wake(start)
             tilt.simulate(world)
             rest.settle(world, PATIENCE)
-    except (Stopped, rest.NeverRests) as ending:
+    except rest.NeverRests:
+        return None
+    except Stopped:
         gone = {
             name: travel(start[name].pose, pose, start[name].shape.radius)
             for name, pose in world.awake.items()
@@ -51,8 +50,5 @@ def try_tilt(position: Position, degrees: float, toward: float) -> FailureMode |
         rocked = math.radians(degrees_between(pose.up, lowest.pose.up)) * max(lowest.shape.size[1:]) / 2
         mode = "tips" if rocked > 0.4 * math.dist(pose.position, lowest.pose.position) else "slides"
         joint = (lowest.id, lowest.carriers[0].strip()) if lowest.carriers else None
-        aids = [aid.message for aid in scene.aids if aid.kind == "lean"]
-        if isinstance(ending, rest.NeverRests):
-            aids.append(f"{lowest.id} still wavered after {PATIENCE:g} s, which was counted as giving way")
-        return FailureMode(degrees_between(scene.down, DOWN), toward, mode, tuple(going), joint, tuple(aids))
+        return FailureMode(degrees_between(scene.down, DOWN), toward, mode, tuple(going), joint)
     return None

@@ -8,6 +8,8 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import replace
 
 from ..geometry.ground import ground_of
@@ -17,7 +19,7 @@ from ..model.errors import InputError, SimulationError
 from ..model.position import CLOSE_SHIFT, CLOSE_TILT, MOVED, TOPPLED, Piece, Position
 from ..model.recording import VERDICTS, Clip, CloseCall, Verdict, first_mover
 from ..model.results import verdict_of_step
-from ..model.space import Z, degrees_between, heading, rotate, scale, turn
+from ..model.space import ZERO, Z, degrees_between, heading, rotate, scale, turn
 from ..model.units import shown_length
 from ..model.watcher import Watcher
 from ..physics.scene import StopCondition
@@ -31,6 +33,18 @@ from .simulation import Simulated, simulate
 HARDER = 0.05  # the share by which a flick or a shake is varied; a drop's height is varied by twice that
 NEARLY = 0.8  # of the slip, the tilt or the stress beyond which a piece no longer stands
 PAST_SAVING = 4 * TOPPLED  # degrees
+
+_wanted = ContextVar("close_calls", default=True)
+
+
+@contextmanager
+def without_close_calls() -> Iterator[None]:
+    """Look for no close calls in this block, where nobody will read them. It changes no outcome."""
+    token = _wanted.set(False)
+    try:
+        yield
+    finally:
+        _wanted.reset(token)
 
 
 def _limit() -> str:
@@ -52,6 +66,8 @@ def simulate_checked(
     """
     done = simulate(position, action, watcher, stop_when, skipping=skipping)
     after, clip = done.position, done.clip
+    if not _wanted.get():
+        return after, clip
     calls = list(_bent_roads(done))
     if verdict_of_step(clip, after) != "stands":
         calls += _nearly_holds(position, after, clip, watcher, repeat)
@@ -63,9 +79,7 @@ def simulate_checked(
 
 
 def _is_jolt(action: Action) -> bool:
-    return isinstance(action, Push | Shake) or (
-        isinstance(action, Place) and bool(action.drop or action.approach)
-    )
+    return isinstance(action, Push | Shake) or (isinstance(action, Place) and not action.is_gentle)
 
 
 def _bent_roads(done: Simulated) -> Iterator[CloseCall]:
@@ -137,8 +151,9 @@ def _variations(position: Position, action: Action) -> Iterator[tuple[Position, 
     """The same step, a little harder and a little softer, on a table that is slightly tilted each way."""
     for sign in (1, -1):
         varied, more = action, 1 + sign * HARDER
-        if isinstance(action, Push):
-            varied = replace(action, speed=scale(rotate(turn(Z, sign * math.radians(1)), action.speed), more))
+        if isinstance(action, Push) or (isinstance(action, Place) and action.is_thrown):
+            speed = rotate(turn(Z, sign * math.radians(1)), action.speed or ZERO)
+            varied = replace(action, speed=scale(speed, more), spin=scale(action.spin or ZERO, more))
         elif isinstance(action, Shake):
             varied = replace(action, peak=action.peak * more)
         elif isinstance(action, Tilt):

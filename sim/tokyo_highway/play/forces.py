@@ -17,7 +17,8 @@ from ..model.position import Position
 from ..model.recording import Clip, Recording
 from ..model.space import length, scale
 from ..model.watcher import Watcher
-from ..physics.measuring import forces_in_engine, measuring_forces
+from ..physics.measuring import measuring_forces
+from ..physics.rest import forces_at_rest
 from ..statics.forces import contact_forces
 from ..statics.island import Island, Load, islands
 from ..statics.settle import settle
@@ -79,7 +80,7 @@ def _balance(position: Position, island: Island) -> tuple[ForceSample, Island]:
     if not island.is_heap and (outcome := settle(island, Load(position.down), swings=False)).rests:
         return ForceSample(position.time, 0.0, "statics", contact_forces(outcome.island)), outcome.island
     names = dict.fromkeys(piece.id for piece in island.pieces)
-    return ForceSample(position.time, 0.0, "pybullet", forces_in_engine(position, names)), island
+    return ForceSample(position.time, 0.0, "pybullet", forces_at_rest(position, names)), island
 
 
 def _sample_rows(sample: ForceSample, turn: int | None, step: int, phase: str) -> Iterator[Sequence[Cell]]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import random
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -26,6 +27,7 @@ from .game_step import read_move
 CLEARANCE = 1.0  # mm between a new piece and all that it is not meant to touch
 WIDE_CLEARANCE, STEADY_TILT = 2.5, 2.0  # mm and degrees that a step needs to survive an unsteady hand
 TRIES = 30  # proposals before a kind of move is given up
+MOST_JUDGED = 30  # legal ones among them that statics is asked about
 LAST_TRIES = 1500  # proposals before a player is taken to be stuck
 
 
@@ -104,7 +106,8 @@ class MoveFinder:
 
     def first_stable(self, kind: str, tries: int = TRIES) -> LegalStep | None:
         """The first legal step of this kind that statics expects to stand."""
-        return next((legal for legal in self.legal_steps(kind, tries) if legal.balances()), None)
+        judged = itertools.islice(self.legal_steps(kind, tries), MOST_JUDGED)
+        return next((legal for legal in judged if legal.balances()), None)
 
     def other_builder(self, tries: int) -> str | None:
         """Another player for whom a legal build can be found in this position, if there is one."""

@@ -7,26 +7,26 @@ Statics then looks at where the engine left the pieces.
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
 from ..geometry.movement import has_toppled
-from ..model.actions import Action, Rearrange, Shake, Tilt, Wait
+from ..model.actions import Action, Place, Push, Rearrange, Shake, Tilt, Wait
 from ..model.position import CLOSE_TILT, Position
 from ..model.recording import Clip
 from ..model.results import verdict_of_step
 from ..model.watcher import Watcher
 from ..physics.scene import StopCondition, Stopped
 from ..physics.step import Step, is_gentle
-from ..statics.island import Island, Load, islands, with_joints
+from ..physics.world import GroupsMeet
+from ..statics.island import Island, Load, islands
 from ..statics.limits import Limit, raise_load
 from ..statics.margin import PRECISION
 from ..statics.mechanism import mechanism_of
-from ..statics.near_limit import has_room
-from ..statics.settle import Outcome, settle
+from ..statics.settle import Outcome
 from ..statics.verdict import after_change, let_go
 from ..statics.wood import Bending, bending_in
+from .handover import Jumps, SceneStatics
 
 MOST_HANDOVERS = 4  # after the first, in one step
 
@@ -53,19 +53,29 @@ def simulate(
     Without `skipping`, the engine alone moves every piece through the whole step, as a check on statics.
     Without `falls`, pieces that statics shows to move are left where they first count as moved.
     """
-    simulation = _Simulation(Step(position, action, watcher, stop_when), skipping, falls, cheaply=True)
-    done = simulation.run()
-    if simulation.doomed and verdict_of_step(done.clip, done.position) != "collapses":
-        return _Simulation(Step(position, action, watcher, stop_when), skipping, falls, cheaply=False).run()
-    return done
+    cheaply = apart = True
+    while True:
+        simulation = _Simulation(Step(position, action, watcher, stop_when), skipping, falls, cheaply, apart)
+        try:
+            done = simulation.run()
+        except GroupsMeet:
+            apart = False
+            continue
+        if not simulation.doomed or verdict_of_step(done.clip, done.position) == "collapses":
+            return done
+        cheaply = False
 
 
 class _Simulation:
-    """One action under way. With `cheaply`, pieces that topple get the longer ticks of debris at once."""
+    """One action under way.
 
-    def __init__(self, step: Step, skipping: bool, falls: bool, cheaply: bool) -> None:
-        self.step, self.scene = step, step.scene
-        self.skipping, self.falls, self.cheaply = skipping, falls, cheaply
+    With `cheaply`, pieces that topple get the longer ticks of debris at once. With `apart`, groups of pieces
+    that are far from each other are simulated one by one.
+    """
+
+    def __init__(self, step: Step, skipping: bool, falls: bool, cheaply: bool, apart: bool) -> None:
+        self.step, self.scene, self.statics = step, step.scene, SceneStatics(step.scene)
+        self.skipping, self.falls, self.cheaply, self.apart = skipping, falls, cheaply, apart
         self.doomed: set[str] = set()
         self.rests: list[Island] = []
         self.bending: dict[str, Bending] = {}
@@ -75,54 +85,60 @@ class _Simulation:
         action = self.step.action
         if not isinstance(action, Rearrange) or action.settle:
             with suppress(Stopped):
-                needs_engine = self._begin()
+                moving, doomed = self._begin(), self.doomed
                 for _ in range(MOST_HANDOVERS + 1):
-                    if not needs_engine:
+                    if not moving:
                         break
-                    self._run_engine()
-                    needs_engine = self._look_again()
+                    self._run_engine(moving, doomed)
+                    moving, doomed = self._look_again(), set()
         return Simulated(*self.step.finish(), tuple(self.rests), self.bending, self.in_engine)
 
-    def _begin(self) -> bool:
-        """Do what statics can of the action, and say whether the engine must go on from there."""
-        step, scene = self.step, self.scene
-        if not self.skipping:
-            step.disturb(scene.pieces)
-            return True
+    def _begin(self) -> list[str]:
+        """Do what statics can of the action, and give the pieces with which the engine must go on."""
+        step, scene, action = self.step, self.scene, self.step.action
+        if not self.skipping or isinstance(action, Shake):
+            return list(scene.pieces)
         if step.tilt:
             return self._tilt()
-        if isinstance(step.action, Wait):
-            return self._take([let_go(island, Load(scene.down)) for island in islands(self._position())])
-        if not is_gentle(step.action):
-            return True
-        outcome = after_change(self._position(), step.near_the_change())
+        if isinstance(action, Wait):
+            return self._take(
+                [let_go(island, Load(scene.down)) for island in islands(self.statics.position())]
+            )
+        if isinstance(action, Place | Push) and not is_gentle(action):
+            return [action.id, *(piece.id for piece in scene.present() if piece.bounds in scene.disturbed)]
+        outcome = after_change(self.statics.position(), step.near_the_change())
         return self._take([outcome] if outcome else [])
 
-    def _tilt(self) -> bool:
+    def _tilt(self) -> list[str]:
         """Tilt the table up to where the first island gives way, or else all the way."""
-        tilt = self.step.tilt
+        tilt, jumps = self.step.tilt, Jumps()
         assert tilt
 
         def limit_of(island: Island) -> Limit:
             start = let_go(island, Load(tilt.start), swings=False)
             if not start.rests:
                 return Limit(0.0, island, start)
-            return raise_load(start.island, lambda at: Load(tilt.down_after(at)), tilt.degrees, PRECISION)
+            return raise_load(
+                start.island, lambda at: Load(tilt.down_after(at)), tilt.degrees, PRECISION, jumps
+            )
 
-        limits = [limit_of(island) for island in islands(self._position())]
+        limits = [limit_of(island) for island in islands(self.statics.position())]
         giving = [(held, island, outcome) for held, island, outcome in limits if outcome]
         first = min((held for held, _, _ in giving), default=tilt.degrees)
         tilt.skip_to(first)
+        self.in_engine = bool(jumps.reasons)
         if not giving:
-            return self._take([let_go(limit.island, Load(self.scene.down)) for limit in limits])
+            return self._take([let_go(limit.island, Load(self.scene.down), swings=False) for limit in limits])
         soon = [(island, outcome) for held, island, outcome in giving if held - first < CLOSE_TILT]
         self.step.move_to({name: pose for island, _ in soon for name, pose in island.poses().items()})
-        needs_engine = self._hand_over([outcome for _, outcome in soon])
-        self.step.disturb([piece.id for _, island, _ in giving for piece in island.pieces])
-        return needs_engine
+        if not self._hand_over([outcome for _, outcome in soon]):
+            return []
+        later = (outcome for held, _, outcome in giving if held - first >= CLOSE_TILT and self.falls)
+        self._hand_over([outcome for outcome in later if not outcome.torn_out])
+        return [name for _, island, _ in giving for name in island.members]
 
-    def _take(self, outcomes: list[Outcome]) -> bool:
-        """Bring what rests to its rest, and say whether the engine is needed for the others."""
+    def _take(self, outcomes: list[Outcome]) -> list[str]:
+        """Bring what rests to its rest, and give the pieces for which the engine is needed."""
         self.scene.disturbed = []
         for outcome in outcomes:
             if outcome.rests:
@@ -147,50 +163,45 @@ class _Simulation:
             scene.break_road(name)
             self.rests.pop()
 
-    def _hand_over(self, restless: list[Outcome]) -> bool:
-        """Get the engine ready for what does not rest, and say whether it has anything to do."""
+    def _hand_over(self, restless: list[Outcome]) -> list[str]:
+        """Get the engine ready for what does not rest, and give the pieces that it must wake."""
+        scene = self.scene
+        moving = [piece.id for piece in scene.affected_by(scene.disturbed)]  # at a road that has broken
         for outcome in restless:
+            going = outcome.island.pieces if outcome.island.is_heap else mechanism_of(outcome).pieces
             if name := outcome.torn_out:
-                pillar = self.scene.pieces[name]
-                self.scene.notes.append(
-                    f"{name} crushed hole {pillar.hole}, which is too shallow for its load"
-                )
-                self.scene.exchange(pillar.changed(mount="free"))
+                pillar = scene.pieces[name]
+                scene.notes.append(f"{name} crushed hole {pillar.hole}, which is too shallow for its load")
+                scene.exchange(pillar.changed(mount="free"))
             elif outcome.kind == "moves" and not self.falls:
                 self.step.move_to(outcome.island.poses())
-                return False
-            elif outcome.kind == "moves" and self.cheaply and not self.in_engine:
-                going, fallen = mechanism_of(outcome).pieces, outcome.island.moved_pieces()
+                return []
+            elif outcome.kind == "moves" and self.cheaply and not scene.simulated:
+                fallen = outcome.island.moved_pieces()
                 if any(piece.kind != "car" and has_toppled(fallen[piece.id], fallen) for piece in going):
                     self.doomed |= {piece.id for piece in going}
-            self.scene.disturbed += [self.scene.pieces[piece.id].bounds for piece in outcome.island.pieces]
-        return bool(self.scene.disturbed)
+            moving += [piece.id for piece in going]
+        scene.disturbed = []
+        return moving
 
-    def _run_engine(self) -> None:
-        doomed = () if self.in_engine else self.doomed
+    def _run_engine(self, moving: list[str], doomed: set[str]) -> None:
         self.in_engine, self.rests = True, []
-        self.step.simulate(doomed, not self.skipping, self._holds if self.skipping and not doomed else None)
+        if self.skipping:
+            self.step.simulate(moving, self.statics.sleepers, self.statics.holds, doomed, self.apart)
+        else:
+            self.step.simulate(self.scene.pieces, apart=self.apart)
 
-    def _holds(self, with_room: bool) -> bool:
-        """Whether what the engine has woken rests where it lies now, if asked with room to spare."""
-        down = self.scene.down
-        outcomes = (settle(island, Load(down), follow=False) for island in self._islands(self.scene.woken))
-        return all(
-            outcome.rests and (not with_room or has_room(outcome.island, down)) for outcome in outcomes
-        )
-
-    def _look_again(self) -> bool:
-        """Ask statics about the pieces where the engine left them. Says whether the engine must go on.
+    def _look_again(self) -> list[str]:
+        """Ask statics about the pieces where the engine left them. Gives those with which that must go on.
 
         The engine can hold a piece by forces that nothing supplies, or miss a very slow start. Such a piece
         is put where statics takes it, and falls from there.
         """
         scene = self.scene
-        scene.reindex()
         scene.disturbed = []
         everything = isinstance(self.step.action, Tilt | Shake | Wait)
         moving = []
-        for island in self._islands(scene.pieces if everything else scene.woken):
+        for island in self.statics.islands(scene.pieces if everything else scene.simulated):
             outcome = let_go(island, Load(scene.down), swings=False)
             if outcome.rests:
                 self._keep(outcome.island)
@@ -200,11 +211,3 @@ class _Simulation:
                 self.step.move_to(outcome.island.poses())
                 moving.append(outcome)
         return self._hand_over(moving)
-
-    def _islands(self, names: Iterable[str]) -> Iterable[Island]:
-        return islands(self._position(), list(names))
-
-    def _position(self) -> Position:
-        """The position at this moment, with its joints up to date."""
-        position, self.scene.forces = with_joints(self.scene.position())
-        return position

@@ -52,6 +52,8 @@ class Ruleset(ABC):
     move_kinds: ClassVar[tuple[str, ...]]
     # Whether `clear_fallen` always gives a position that has been at rest, and so needs no simulating.
     restores_exactly: ClassVar[bool] = False
+    # Whether a player may adjust the turn's pieces, so that one which lands illegally is no foul.
+    allows_adjusting: ClassVar[bool] = False
 
     # Set-up and stock
 

@@ -54,8 +54,9 @@ def joint_loads(island: Island) -> list[JointLoad]:
     touching = point_forces(island, gap=0.005)
     names = [island.joint_of(contact) for contact in touching.contacts.tolist()]
     rows: dict[tuple[str, str], list[int]] = {}
-    for row, joint in enumerate(names):
-        rows.setdefault(joint, []).append(row)
+    for row, (upper, lower) in enumerate(names):  # a piece that leans on a glued wall is "on" it
+        is_on = island.whole.bodies[upper].piece.free or touching.normals[row, 2] > 0.7
+        rows.setdefault((upper, lower) if is_on else (lower, upper), []).append(row)
     found = []
     for (upper, lower), own in rows.items():
         at = touching.at[own]

@@ -12,6 +12,7 @@ import numpy as np
 
 from ..geometry.contact_arrays import BODY, NEW
 from ..geometry.contacts import BODY_FIELDS, body_record, pose_of
+from ..geometry.movement import has_toppled
 from ..model.frozen import FrozenMap, changed
 from ..model.position import MOVED, TOPPLED, Piece, Position
 from ..model.space import DOWN, ZERO, Pose, Vec, travel
@@ -68,6 +69,7 @@ class Island:
         self.travel = 0.0  # no point has moved further than this, in mm, since the joints were listed
         self.was_listed_anew = self.keeps_joints = False
         self._heaviest = 10 * float(arrays.bodies["mass"].sum() + arrays.bodies["pressed"].sum())
+        self._no_pushes = np.zeros(6 * awake)
         self._make_room()
 
     def _make_room(self) -> None:
@@ -103,13 +105,16 @@ class Island:
         island.position, island.keeps_joints = Position(self.whole.box, FrozenMap(pieces)), True
         return island
 
-    def step(self, load: Load, fall: float) -> Step:
-        """Move toward rest, as far as `fall` allows. A step over `solver.LONGEST_STEP` changes nothing."""
+    def step(self, load: Load, fall: float, pushes: np.ndarray | None = None) -> Step:
+        """Move toward rest, as far as `fall` allows. A step over `solver.LONGEST_STEP` changes nothing.
+
+        `pushes` has six numbers for each of `pieces`: a further force, and its moment about the centre.
+        """
         arrays, room = self.arrays, self._room
         if len(room[0]) < len(arrays.points):
             room[0] = np.empty(2 * len(arrays.points), SPRING)
         state: list[Any] = [arrays.bodies, arrays.numbers, arrays.contacts, arrays.points, *room]
-        state += (*load, fall, self._heaviest)
+        state += (self._no_pushes if pushes is None else pushes, *load, fall, self._heaviest)
         step = Step(*take_step(*state))
         if step.stale:
             self._find_points(step.stale)
@@ -123,7 +128,7 @@ class Island:
     @property
     def is_heap(self) -> bool:
         """Whether any of it has fallen. A heap is left to the engine, whose rolling resistance holds it."""
-        return not all(piece.upright for piece in self.pieces)
+        return any(not piece.upright or has_toppled(piece, self.position.pieces) for piece in self.pieces)
 
     @property
     def has_stirred(self) -> bool:

@@ -14,6 +14,11 @@ T = TypeVar("T")
 MOST_DIRECTIONS = 128
 STRIDE = 6.0  # degrees; a search far past a limit costs more than a few below it
 BEYOND = 10  # times the precision; a jump that is followed this soon by a failure is that failure
+# Degrees that a table goes on while pieces jump. It doubles if another jump follows at once.
+PAST_A_JUMP = 1.6
+
+# Lets the engine take an island through what statics found under a load. Gives it at rest, if it holds.
+Jump = Callable[[Island, Load, Outcome], Island | None]
 
 
 class Limit(NamedTuple):
@@ -24,13 +29,17 @@ class Limit(NamedTuple):
     outcome: Outcome | None  # just beyond it; None if the whole way was survived
 
 
-def raise_load(island: Island, load_at: Callable[[float], Load], end: float, precision: float) -> Limit:
+def raise_load(
+    island: Island, load_at: Callable[[float], Load], end: float, precision: float, jump: Jump | None = None
+) -> Limit:
     """Raise a load slowly from 0, at which the island rests, until it no longer does or to the `end`.
 
     A long stride may only seem to fail, by the energy of its own suddenness. So the limit is bracketed with
-    quick searches, and then confirmed from the rest just below it.
+    quick searches, and then confirmed from the rest just below it. Without `jump`, whatever statics
+    cannot settle counts as the limit.
     """
     low, high, stride = 0.0, math.inf, STRIDE
+    jumped, past = -math.inf, PAST_A_JUMP
     while low < end:
         is_near = min(high, end) - low <= precision
         target = min(high, end) if is_near else min(end, low + stride, (low + high) / 2)
@@ -43,8 +52,14 @@ def raise_load(island: Island, load_at: Callable[[float], Load], end: float, pre
         elif outcome.kind == "moves":
             return Limit(low, island, outcome)
         else:
-            beyond = settle(island, load_at(min(end, target + BEYOND * precision)))
-            return Limit(low, island, beyond if beyond.kind == "moves" else outcome)
+            past = 2 * past if low - jumped < 1 else PAST_A_JUMP
+            while (beyond := settle(island, load_at(min(end, target + past)))).kind == "moves":
+                if (past := past / 2) < BEYOND * precision / 2:
+                    return Limit(low, island, beyond)
+            jumped = min(end, target + past)
+            if not jump or not (after := jump(island, load_at(jumped), outcome)):
+                return Limit(low, island, outcome)
+            low, high, island = jumped, math.inf, after
     return Limit(end, island, None)
 
 

@@ -9,7 +9,7 @@ from ..model.results import FailureMode, JointLoad
 from ..model.space import downhill
 from .forces import joint_loads
 from .island import Island, Load
-from .limits import nearest_failure, raise_load
+from .limits import Jump, nearest_failure, raise_load
 from .mechanism import mechanism_of
 from .settle import Outcome, settle
 
@@ -18,27 +18,13 @@ WORST_PRECISION = 0.06  # degrees, of the search over all directions
 STEEPEST = 89.0  # degrees; an island that survives this in the search over all directions survives any tilt
 
 
-class Doubt(Exception):
-    """Statics cannot settle this, so the engine must. The message says why."""
-
-    def __init__(self, tilt: float, message: str) -> None:
-        super().__init__(message)
-        self.tilt = tilt  # up to which the island surely holds
-
-
-def margin_of(island: Island, toward: float | None, ceiling: float = 90.0) -> FailureMode | None:
+def margin_of(island: Island, toward: float | None, ceiling: float, jump: Jump) -> FailureMode | None:
     """How an island gives way as the table is tilted from level. None if it survives `ceiling`."""
-    found = _first_to_give(island, toward, ceiling)
+    found = _first_to_give(island, toward, ceiling, jump)
     if not found:
         return None
     tilt, toward, outcome = found
     pieces, joints, slides = mechanism_of(outcome)
-    if outcome.kind == "jumps":
-        raise Doubt(
-            tilt, f"{pieces[0].id} jumps to a new rest at {tilt:.1f}°, and that jolt may bring it down"
-        )
-    if outcome.kind == "unsettled":
-        raise Doubt(tilt, f"statics finds no rest for {pieces[0].id} at {tilt:.1f}°, and no fall either")
     joint = (joints[0][0], joints[0][1].strip()) if joints else None
     return FailureMode(
         tilt, toward, "slides" if slides else "tips", tuple(piece.id for piece in pieces), joint
@@ -72,15 +58,16 @@ def joint_margins(island: Island, toward: float | None, ceiling: float) -> dict[
 
 
 def _first_to_give(
-    island: Island, toward: float | None, ceiling: float
+    island: Island, toward: float | None, ceiling: float, jump: Jump | None = None
 ) -> tuple[float, float, Outcome] | None:
-    """The least tilt that an island does not simply survive, its direction, and what happens there."""
+    """The least tilt that an island does not survive, its direction, and what happens there."""
     level = settle(island, Load(), swings=False)
-    if not level.rests:
+    start = level.island if level.rests else None
+    if not (start := start or (jump(island, Load(), level) if jump and level.kind != "moves" else None)):
         return 0.0, toward or 0.0, level
 
     def along(degrees: float, most: float) -> tuple[float, Outcome] | None:
-        limit = raise_load(level.island, lambda tilt: Load(downhill(tilt, degrees)), most, PRECISION)
+        limit = raise_load(start, lambda tilt: Load(downhill(tilt, degrees)), most, PRECISION, jump)
         return (limit.held + PRECISION / 2, limit.outcome) if limit.outcome else None
 
     if toward is not None:
@@ -90,7 +77,7 @@ def _first_to_give(
     # The tilts that are survived are a convex region when each is drawn as its tangent.
     def survives(angle: float, tangent: float) -> bool:
         load = Load(downhill(_tilt(tangent), math.degrees(angle)))
-        return tangent < 1 and settle(level.island, load, follow=False, most_swing=CLOSE_SHIFT).rests
+        return tangent < 1 and settle(start, load, follow=False, most_swing=CLOSE_SHIFT).rests
 
     def first_failure(angle: float, tangent: float) -> tuple[float, Outcome] | None:
         found = along(math.degrees(angle), _tilt(tangent))

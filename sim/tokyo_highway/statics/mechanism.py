@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..model.position import BOARD, Piece
+from .island import Island
 from .joints import Pair
 from .settle import Outcome
 
@@ -21,16 +22,20 @@ class Mechanism(NamedTuple):
     slides: bool  # whether the lowest of those slips
 
 
+def moving_pieces(island: Island) -> list[Piece]:
+    """The pieces that took part in an island's last step, from the lowest up."""
+    bodies = island.bodies
+    moves = np.linalg.norm(bodies["shift"], axis=1) + bodies["lever"] * np.linalg.norm(bodies["turn"], axis=1)
+    going = [island.pieces[n] for n in np.flatnonzero(moves >= TAKES_PART * moves.max())]
+    return sorted(going, key=lambda piece: (piece.pose.position[2], piece.id))
+
+
 def mechanism_of(outcome: Outcome) -> Mechanism:
     """Read the mechanism from the first movement of an island that does not rest."""
     island = outcome.start
     if outcome.torn_out:
         return Mechanism((island.position.pieces[outcome.torn_out],), ((outcome.torn_out, BOARD),), False)
-    bodies, contacts = island.bodies, island.arrays.contacts
-    moves = np.linalg.norm(bodies["shift"], axis=1) + bodies["lever"] * np.linalg.norm(bodies["turn"], axis=1)
-    going = [island.pieces[n] for n in np.flatnonzero(moves >= TAKES_PART * moves.max())]
-    going.sort(key=lambda piece: (piece.pose.position[2], piece.id))
-
+    going, contacts = moving_pieces(island), island.arrays.contacts
     motions = contacts["motion"] * (contacts["load"] > 0)
     opening = np.flatnonzero(motions > OPENS * motions.max(initial=0.0)).tolist()
     heights = {piece.id: n for n, piece in enumerate(going)}

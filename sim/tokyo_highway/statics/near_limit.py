@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from ..model.position import CLOSE_SHIFT, CLOSE_TILT
 from ..model.space import Vec, Z, cross, heading, rotate, scale, turn, unit
@@ -11,7 +11,7 @@ from .island import Island, Load
 from .settle import Outcome, settle
 
 SLIGHT = 0.03  # degrees and mm; enough to start whatever is exactly at its limit, or stands by symmetry
-DIRECTIONS = 16
+CORNERS = 8
 _TRIANGLE = [heading(way) for way in (10.0, 130.0, 250.0)]
 
 
@@ -28,13 +28,14 @@ def upset(island: Island, down: Vec) -> Outcome | None:
     return _first_failure(island, (Load(leaned(down, way, tilt), scale(way, SLIGHT)) for way in _TRIANGLE))
 
 
-def has_room(island: Island, down: Vec, tilt: float = CLOSE_TILT, shift: float = CLOSE_SHIFT) -> bool:
+def has_room(
+    island: Island, down: Vec, tilt: float = CLOSE_TILT, shift: float = CLOSE_SHIFT, corners: int = 3
+) -> bool:
     """Whether an island at rest surely survives this much more tilt and shift together, in any direction.
 
-    What it survives is convex, so the corners of a triangle round that circle show it.
+    With more `corners`, less room to spare is enough to be sure.
     """
-    loads = (Load(leaned(down, way, 2 * tilt), scale(way, 2 * shift), shift) for way in _TRIANGLE)
-    return all(settle(island, load, follow=False, swings=False).rests for load in loads)
+    return not any(True for _ in _doubtful_ways(island, down, tilt, shift, corners))
 
 
 def giving_way(
@@ -43,9 +44,30 @@ def giving_way(
     """How an island at rest gives way with this much more tilt, or with its loads shifted this far."""
     if has_room(island, down, tilt, shift):
         return None
-    ways = [heading(n * 360 / DIRECTIONS) for n in range(DIRECTIONS)]
-    tilted = [Load(leaned(down, way, tilt)) for way in ways]
-    return _first_failure(island, [*tilted, *(Load(down, scale(way, shift), shift) for way in ways)])
+    tried: set[float] = set()
+    for corner in _doubtful_ways(island, down, tilt, shift, CORNERS):
+        degrees = {(corner + side * 180 / CORNERS) % 360 for side in (-1, 0, 1)} - tried
+        tried |= degrees
+        ways = [heading(one) for one in sorted(degrees)]
+        loads = [
+            *(Load(leaned(down, way, tilt)) for way in ways),
+            *(Load(down, scale(way, shift), shift) for way in ways),
+        ]
+        if outcome := _first_failure(island, loads):
+            return outcome
+    return None
+
+
+def _doubtful_ways(island: Island, down: Vec, tilt: float, shift: float, corners: int) -> Iterator[float]:
+    """The corners of a polygon round that tilt and shift, in degrees, at which the island may not rest.
+
+    What it survives is convex, so it has room in all directions between two corners at which it rests.
+    """
+    more = 1 / math.cos(math.pi / corners)
+    for degrees in (360 * n / corners for n in range(corners)):
+        load = Load(leaned(down, heading(degrees), more * tilt), scale(heading(degrees), more * shift), shift)
+        if not settle(island, load, follow=False, swings=False).rests:
+            yield degrees
 
 
 def nearly_holds(island: Island, moving: Outcome, down: Vec) -> bool:
@@ -54,7 +76,7 @@ def nearly_holds(island: Island, moving: Outcome, down: Vec) -> bool:
     x, y, _ = (bodies["mass"] @ bodies["shift"]).tolist()
     back = unit((-x, -y, 0.0))
     loads = (Load(leaned(down, back)), Load(down, scale(back, CLOSE_SHIFT)))
-    return any(settle(island, load, swings=False).rests for load in loads)
+    return any(settle(island, load, follow=False, swings=False).rests for load in loads)
 
 
 def _first_failure(island: Island, loads: Iterable[Load]) -> Outcome | None:

@@ -13,7 +13,7 @@ from typing import Literal, NamedTuple
 from ..geometry.ground import ground_of
 from ..geometry.movement import has_moved_since
 from ..model.heartbeat import beat
-from ..model.space import ZERO, Vec, add, dot, length, sub, unit
+from ..model.space import ZERO, Vec, Z, add, cross, dot, length, sub, unit
 from .island import Island, Load, Step
 from .joints import NEAR
 from .solver import LONGEST_STEP, MOST_ITERATIONS
@@ -120,7 +120,9 @@ class _Search:
         swing = math.sqrt(2 * drop * height)
         if drop > JUMP or swing > most_swing:
             return True
-        loads = (self.load._replace(offset=add(self.load.offset, way, side * swing)) for side in (1, -1))
+        ways = (way, cross(Z, way))  # a rocking piece passes its energy on to other directions
+        offsets = (add(self.load.offset, one, side * swing) for one in ways for side in (1, -1))
+        loads = (self.load._replace(offset=offset) for offset in offsets)
         return swing > SLIGHT_SWING and not all(
             settle(self.island, load, swings=False).rests for load in loads
         )

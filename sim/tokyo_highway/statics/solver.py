@@ -44,13 +44,13 @@ from ..geometry.compiled import (
 )
 from ..geometry.contact_arrays import BODY, CONTACT, POINT, STALE, records
 from ..geometry.contact_points import relative_pose
+from ..model.position import PATCH
 from ..model.space import ZERO, Vec
 
 SINK = 1e-5  # mm by which a contact's load would press a single point in
 # A contact at a side is this much less stiff, since no weight has pressed it flat. So it bears only what the
 # contacts underneath cannot, and its friction is never counted on more than it must be.
 SIDE = 0.003
-PATCH = 1.5  # mm; the least radius of a pressed area, since wood never touches in a point. It is assumed.
 LONGEST_STEP = 0.3  # mm; the contacts are taken as linear within one step
 BALANCED = 1e-4  # the force that may be left on a body, over its weight and a tenth of what presses on it
 ROUGHLY = 0.03  # the same share; the limits of friction are renewed once the forces balance this well
@@ -383,18 +383,20 @@ def _move(
 @entry(
     *(records(BODY), np.zeros((0, 2), np.int64), records(CONTACT), records(POINT), records(SPRING)),
     *(records(GRIP), np.zeros(0), np.zeros((0, 2), np.int64), np.zeros(0), np.zeros(0), np.zeros(0)),
+    np.zeros(0),
     *(ZERO, ZERO, 1.0, 0.0, 1.0),
 )
 def take_step(
     bodies: np.ndarray, pairs: np.ndarray, contacts: np.ndarray, points: np.ndarray, springs: np.ndarray,
     grips: np.ndarray, matrix: np.ndarray, rows: np.ndarray, moves: np.ndarray, newton: np.ndarray,
-    block: np.ndarray, down: Vec, offset: Vec, narrowest: float, fall: float, heaviest: float,
+    block: np.ndarray, pushes: np.ndarray, down: Vec, offset: Vec, narrowest: float, fall: float,
+    heaviest: float,
 ) -> tuple[float, bool, int, float, float, int]:  # fmt: skip
     """Move the bodies that have rows in the matrix, unless the step would be longer than `LONGEST_STEP`.
 
-    Each weight acts along `down`, and `offset` from its body's centre. Contacts under `narrowest` mm wide
-    are left out. A contact gets stiffer with its load, up to a load of `heaviest`. The arrays from `springs`
-    to `block`, apart from `rows`, are only room to work in.
+    Each weight acts along `down`, and `offset` from its body's centre. `pushes` adds a force and a moment for
+    each body. Contacts under `narrowest` mm wide are left out. A contact gets stiffer with its load, up to a
+    load of `heaviest`. The arrays from `springs` to `block`, apart from `rows`, are only room to work in.
 
     Gives the longest movement, whether the forces balance, how many contacts need their points found anew,
     the work of friction, the cosine between this step and the one before, and the number of iterations.
@@ -405,16 +407,7 @@ def take_step(
     _make_springs(bodies, pairs, contacts, points, springs, grips, narrowest)
     share, renew, balanced, iterations = 0.0, 0.0 if awake else 1.0, False, 0
     while True:
-        _sum_forces(
-            bodies,
-            pairs,
-            contacts,
-            springs,
-            grips,
-            moves,
-            share,
-            renew,
-        )
+        _sum_forces(bodies, pairs, contacts, springs, grips, moves, share, renew)
         for i in range(len(matrix)):
             matrix[i] = 0.0
         worst, longest, alike, now, before = 0.0, 0.0, 0.0, 1e-300, 1e-300
@@ -424,7 +417,7 @@ def take_step(
             for c in range(6):
                 i, squared = 6 * n + c, 1.0 if c < 3 else body.lever**2
                 matrix[rows[i, 0] + i] = inertia = body.mass * squared / fall
-                newton[i] = held[c] + body.mass * weight[c] - inertia * moves[i]
+                newton[i] = held[c] + body.mass * weight[c] + pushes[i] - inertia * moves[i]
                 worst = max(worst, newton[i] ** 2 / squared / (body.mass + 0.1 * body.pressed) ** 2)
                 alike += squared * moves[i] * last[c]
                 now, before = now + squared * moves[i] ** 2, before + squared * last[c] ** 2
@@ -445,7 +438,7 @@ def take_step(
             held = vec(body.force) + vec(body.moment)
             for c in range(6):
                 i, inertia = 6 * n + c, body.mass * (1.0 if c < 3 else body.lever**2) / fall
-                linear += (inertia * moves[i] - body.mass * weight[c]) * newton[i]
+                linear += (inertia * moves[i] - body.mass * weight[c] - pushes[i]) * newton[i]
                 square, slope = square + inertia * newton[i] ** 2, slope - held[c] * newton[i]
         for n in range(len(contacts)):
             movement, k = _relative(newton, bodies, pairs[n, 0], pairs[n, 1]), grips[n].stiffness

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
-from ..model.position import Position
+from ..model.frozen import FrozenMap, changed
+from ..model.position import CLOSE_TILT, Position
 from .island import Island, Load, can_be_a_member, with_joints
-from .near_limit import giving_way, upset
+from .near_limit import CORNERS, has_room, upset
 from .settle import Outcome, settle
 
 NEAREST = 4  # joints from a change, within which pieces are let go at first
@@ -37,7 +38,16 @@ def let_go(island: Island, load: Load, swings: bool = True) -> Outcome:
     return (upset(outcome.island, load.down) or outcome) if outcome.rests else outcome
 
 
-def likely_stands(position: Position, new: Iterable[str], tilt: float = 0.0) -> bool:
-    """Whether new pieces stand, and are no close call, even with the table tilted by this many degrees."""
+def likely_stands(position: Position, new: Sequence[str], tilt: float = CLOSE_TILT) -> bool:
+    """Whether all stands with new pieces, and those and what carries them would survive this much more tilt.
+
+    A piece that was near its limit already does not count against them.
+    """
     outcome = after_change(position, new)
-    return not outcome or (outcome.rests and not giving_way(outcome.island, position.down, max(tilt, 0.5)))
+    if not outcome or not outcome.rests:
+        return not outcome
+    island = outcome.island
+    pieces = FrozenMap(island.moved_pieces()) if island.has_stirred else island.position.pieces
+    at_rest = changed(island.position, pieces=pieces, forces=island.kept(island.position))
+    own, tilt = Island(at_rest, new, reach=0), max(tilt, CLOSE_TILT)
+    return any(has_room(own, position.down, tilt, corners=corners) for corners in (3, CORNERS))

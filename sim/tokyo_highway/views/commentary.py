@@ -41,6 +41,8 @@ def describe_action(clip: Clip, ground: str = "board") -> str:
         return f"knocks down {listed(fell)}" if fell else f"brushes {action.pieces[0].id}"
     if isinstance(action, Rearrange) and action.why in ("stuck", "all-stuck"):
         return "cannot build" if action.why == "stuck" else "cannot build, and says that nobody can"
+    if isinstance(action, Push) and not any(action.speed) and any(action.spin):
+        return f"spins {action.id} at {math.hypot(*action.spin):.0f}°/s"
     if isinstance(action, Push):
         x, y, z = action.speed
         way = f"toward {_direction(math.degrees(math.atan2(y, x)))}" if x or y else "up" if z > 0 else "down"

@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from ..bots.hand_error import play_with_hand_error
-from ..bots.search import DEFAULT, analyse
+from ..bots.search.analysis import DEFAULT, analyse
 from ..model.actions import Place
 from ..model.box import BOXED
 from ..model.errors import IllegalMove, SimulationError

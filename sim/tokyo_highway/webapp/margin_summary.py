@@ -41,7 +41,7 @@ def margin_of(position: Position) -> dict[str, Any]:
     if any(len({piece.upright for piece in island.pieces}) > 1 for island in found):
         text = "Fallen pieces touch what still stands, so that has no margin."
         return {"tilt": None, "text": text, "stands": False}
-    found = [island for island in found if island.pieces[0].upright]
+    found = [island for island in found if all(piece.upright for piece in island.pieces)]
     position = without_fallen(position)
     try:
         failure, _ = weakest(position, found, None, "auto")
@@ -54,7 +54,6 @@ def margin_of(position: Position) -> dict[str, Any]:
     text = (
         f"Margin: it {failure.mode} at a tilt of {tilt:.1f}° from level, toward {failure.toward % 360:.0f}°."
     )
-    text += "".join(f" Note: {aid.removesuffix('.')}." for aid in failure.aids)
     found_margin = {"tilt": tilt, "toward": round(failure.toward) % 360, "text": text}
     if not failure.joint:
         return found_margin

@@ -15,20 +15,17 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from ...model.box import BOXED, PEGBOARD
 from ...model.errors import IllegalMove, SimulationError
 from ...model.game import GameState
 from ...play.game import Game
 from ...play.history import History
 from ...play.legal_moves import MoveFinder, sample_moves
 from ...rules.ruleset import Proposal
-from .boxed import BOXED_MODEL
+from ..editions import bots_for
 from .evaluation import Chances, blended, certain, worth
-from .pegboard import PEGBOARD_MODEL
 from .risk import risk_of
-from .tree import Level, Model, Option, Tree, size_of
+from .tree import Level, Option, Tree, size_of
 
-MODELS: Mapping[str, Model[Any]] = {BOXED: BOXED_MODEL, PEGBOARD: PEGBOARD_MODEL}
 DEFAULT = 400  # positions that are evaluated for one move, which take about a second
 FIRST_ROUND, SECOND_ROUND, LAST_ROUND = 0.14, 0.2, 0.66  # shares of the positions
 FINALISTS = 4
@@ -100,7 +97,7 @@ def analyse(
 
 def quick_chances(state: GameState, rng: random.Random) -> Chances:
     """Each player's chances at the start of a turn, from a look two turns ahead at a dozen positions."""
-    model = MODELS[state.setup.edition]
+    model = bots_for(state).model
     return Tree(model).value(model.position_of(state), LOOKS[1], rng.getrandbits(32), EFFORT)
 
 
@@ -112,7 +109,7 @@ class _Search:
     ) -> None:
         self.history, self.state, self.rng = history, history.state, rng
         self.positions, self.unsteadiness = positions, unsteadiness
-        self.tree = Tree(MODELS[self.state.setup.edition])
+        self.tree = Tree(bots_for(self.state).model)
         self.finder = MoveFinder(history.ruleset, self.state, rng, room)
         each = LAST_ROUND * positions / FINALISTS
         self.look = max((look for look in LOOKS if 2 * size_of(look) <= each), key=size_of, default=LOOKS[0])
@@ -122,7 +119,8 @@ class _Search:
         """The moves for the last round. If one wins on the spot, they are the safest ways to do so."""
         state, model, player = self.state, self.tree.model, self.state.player
         count = max(2 * FINALISTS, round(FIRST_ROUND * self.positions))
-        options = model.options(model.position_of(state), self.rng, count) if self._can_plan() else []
+        can_plan = state.player not in state.out and model.can_plan(state)
+        options = model.options(model.position_of(state), self.rng, count) if can_plan else []
         winning = itertools.chain((one for one in options if one.after.result == player), self._other_wins())
         wins = []
         for win in itertools.islice(self._checked(winning), 2 * FINALISTS):
@@ -155,13 +153,6 @@ class _Search:
         least = LEAST_ERROR * 2 * math.sqrt(max(own * (1 - own), 1e-4))
         return Estimate(mean, math.hypot(spread / math.sqrt(len(repeats)), least))
 
-    def _can_plan(self) -> bool:
-        """Whether the model has moves from here. It has none for a road that is half built."""
-        state = self.state
-        if state.road:
-            return state.setup.edition == PEGBOARD and state.player not in state.out
-        return not state.pillars and state.player not in state.out
-
     def _ranked(self, options: list[Option[Any]], look: Sequence[Level], effort: int) -> list[Option[Any]]:
         seed, player = self.rng.getrandbits(32), self.state.player
         return sorted(options, key=lambda one: -worth(self.tree.value(one.after, look, seed, effort), player))
@@ -170,7 +161,7 @@ class _Search:
         """Winning strikes of kinds that the model lacks, such as those from a pillar that already stands."""
         state, rivals = self.state, self.state.rivals
         cars = [car for car in state.setup.cars_of(state.position, rivals[0]) if car.state != "eliminated"]
-        if state.setup.edition == PEGBOARD and len(rivals) == len(cars) == 1 and cars[0].present:
+        if "strike" in self.history.ruleset.move_kinds and len(rivals) == len(cars) == 1 and cars[0].present:
             for legal in self.finder.legal_steps("strike", self.positions // 3):
                 if legal.state.result == state.player:
                     yield Option([legal.step], self.tree.model.position_of(legal.state))
@@ -185,13 +176,8 @@ class _Search:
                     break
                 finder, spared = finder.at(legal.state), spared * (1 - risk)
             else:
-                if self._strikes_agree(option, finder.state):
+                if self.tree.model.agrees(finder.state, option.after):
                     yield _Checked(option, 1 - spared)
-
-    def _strikes_agree(self, option: Option[Any], real: GameState) -> bool:
-        """Whether the referee leaves as many cars on the pegboard's roads as the model does."""
-        model = self.tree.model
-        return model.edition != PEGBOARD or len(model.position_of(real).cars) == len(option.after.cars)
 
     def _played_out(self) -> Iterator[_Checked]:
         """A few legal moves of any kind, each simulated to its end, for when the model has none."""
@@ -200,8 +186,6 @@ class _Search:
             game = Game.from_history(self.history)
             with suppress(IllegalMove, SimulationError):
                 game.play(steps)
-                if (after := game.history.state).is_over or (after.turn, after.player) != (
-                    state.turn,
-                    state.player,
-                ):
+                after = game.history.state
+                if after.is_over or (after.turn, after.player) != (state.turn, state.player):
                     yield _Checked(Option(steps, self.tree.model.position_of(after)), 0.0)

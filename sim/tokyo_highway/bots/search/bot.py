@@ -5,10 +5,8 @@ from __future__ import annotations
 import random
 from dataclasses import dataclass
 
-from ...model.box import BOXED
 from ...play.game import Game, Steps
-from ..careful_boxed import careful_boxed_bot
-from ..careful_pegboard import careful_pegboard_bot
+from ..editions import bots_for
 from .analysis import DEFAULT, analyse
 
 CAR_MOVE = 0.4  # times the positions, for choosing a car's place anew once the road stands
@@ -21,16 +19,16 @@ class SearchBot:
     positions: int = DEFAULT
 
     def __call__(self, game: Game, rng: random.Random) -> Steps:
-        """On the pegboard it builds first. When asked again, it moves a car among what really stands."""
-        state = game.history.state
-        built, boxed = game.history.ruleset.has_built(state), state.setup.edition == BOXED
-        if built and (boxed or state.player in state.out):
+        """Where cars move, it builds first. When asked again, it moves one among what really stands."""
+        ruleset, state = game.history.ruleset, game.history.state
+        built, moves_cars = ruleset.has_built(state), "car" in ruleset.move_kinds
+        if built and (not moves_cars or state.player in state.out):
             return []
         positions = round(self.positions * (CAR_MOVE if built else 1))
         found = analyse(
             game.history, rng, positions=positions, unsteadiness=game.unsteadiness, room=game.room
         )
         if not found.moves:  # every sampled move fell when it was simulated
-            return (careful_boxed_bot if boxed else careful_pegboard_bot)(game, rng)
+            return bots_for(state).careful(game, rng)
         steps = found.moves[0].steps
-        return steps if boxed or built else steps[0]
+        return steps[0] if moves_cars and not built else steps

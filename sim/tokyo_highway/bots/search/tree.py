@@ -45,10 +45,11 @@ class Model(Generic[P]):
 
     edition: str
     position_of: Callable[[GameState], P]
-    options: Callable[
-        [P, random.Random, int], list[Option[P]]
-    ]  # up to so many, with the most promising first
+    options: Callable[[P, random.Random, int], list[Option[P]]]  # up to so many, the most promising first
     outcomes: Callable[[P, random.Random, int], list[Outcome]]
+    can_plan: Callable[[GameState], bool]  # whether `options` has moves in the course of this turn
+    # Whether the referee's state after a turn has what the model expects of it.
+    agrees: Callable[[GameState, P], bool] = lambda real, planned: True
 
 
 class Level(NamedTuple):

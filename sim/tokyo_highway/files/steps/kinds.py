@@ -14,7 +14,7 @@ from ...model.actions import Place, Push, Remove, Shake, Tilt, Wait
 from ...model.box import BOXED, BOXED_SIZES, SIZES, Cut, Kind
 from ...model.errors import Where
 from ...model.game import Brush, Knock, Stuck
-from ...model.space import Vec
+from ...model.space import ZERO, Vec
 from .. import values
 from ..tables import (
     HERE,
@@ -52,6 +52,8 @@ class PlacementStep(StepKind):
         "lap": ("along", "against"),
         "drop": ("fixed", "approach"),
         "hold": ("fixed",),
+        "speed": ("fixed", "hold", "approach"),
+        "spin": ("fixed", "hold", "approach"),
         "down": ("pose", "at", "against"),
         "mass": ("density",),
     }
@@ -91,6 +93,20 @@ class PlacementStep(StepKind):
     grip: Annotated[float | None, number("A factor on each of its frictions.", limits.GRIP)] = None
     drop: Annotated[float, number("Let go this far above its seat.", DISTANCE, "mm", in_games=False)] = 0.0
     hold: Annotated[bool, flag("Hold it until a later piece is let go.", in_games=False)] = False
+    speed: Annotated[
+        Vec | None,
+        vector("It is let go with this velocity.", ("vx", "vy", "vz"), limits.SPEED, "mm/s", in_games=False),
+    ] = None
+    spin: Annotated[
+        Vec | None,
+        vector(
+            "It is let go turning about the board's axes.", "xyz", limits.SPIN, "degrees/s", in_games=False
+        ),
+    ] = None
+    inertia: Annotated[
+        Vec | None,
+        vector("Its moments of inertia about its own axes.", "abc", limits.INERTIA, "g·mm²", in_games=False),
+    ] = None
 
     def actions(self, context: StepContext, where: Where) -> Actions:
         """The new pillars that the step's list of supports sets, and then its own piece."""
@@ -101,6 +117,10 @@ class PlacementStep(StepKind):
                 raise where.error(f"{key} and {other} cannot go together.")
         if given.get("size", "") is None:
             raise where.error(self.declared_keys()["size"].if_missing)
+        if self.inertia and 2 * max(self.inertia) > 1.01 * sum(self.inertia):
+            raise where.at("inertia").error(
+                f"no body has {list(self.inertia)}: each moment is at most the sum of the other two."
+            )
         if self.pose:
             given["pose"] = self.pose.to_pose(where.at("pose"))
         for end in given.keys() & {"foot", "top"}:
@@ -254,18 +274,24 @@ class PushStep(StepKind):
 
     action = Push
     push: Annotated[str, piece_id("Flick this piece.")]
-    speed: Annotated[
-        Vec,
-        vector(
-            "The velocity that is added.",
-            ("vx", "vy", "vz"),
-            limits.SPEED,
-            "mm/s",
-            if_missing="a push needs speed = [vx, vy, vz], in mm/s.",
-        ),
-    ]
+    speed: Annotated[Vec, vector("The velocity that it gets.", ("vx", "vy", "vz"), limits.SPEED, "mm/s")] = (
+        ZERO
+    )
+    spin: Annotated[
+        Vec, vector("The spin that it gets, about the board's axes.", "xyz", limits.SPIN, "degrees/s")
+    ] = ZERO
+
+    @classmethod
+    def write(cls, action: Push) -> dict[str, Any]:
+        return {"push": action.id, "speed": action.speed} | (
+            {"spin": action.spin} if any(action.spin) else {}
+        )
 
     def actions(self, context: StepContext, where: Where) -> Actions:
+        if not self.model_fields_set & {"speed", "spin"}:
+            raise where.error(
+                "a push needs speed = [vx, vy, vz], in mm/s, or spin = [x, y, z], in degrees/s."
+            )
         if context.names.existing(self.push, where.at("push")) in context.names.fixed:
             raise where.at("push").error(f"{self.push!r} is fixed, so a flick cannot move it.")
         return super().actions(context, where)

@@ -73,6 +73,8 @@ class Step(TypedDict, total=False):
     hz: Number
     seconds: Number
     speed: Sequence[Number]
+    spin: Sequence[Number]
+    inertia: Sequence[Number]
     after: str | int
     discs: Number
     junction: bool

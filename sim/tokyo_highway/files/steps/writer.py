@@ -42,6 +42,7 @@ def position_steps(position: Position) -> list[dict[str, Any]]:
             }
         if not math.isclose(piece.mass, solid_of(piece.shape).mass(position.box["wood.density"])):
             step["mass"] = piece.mass
+        step |= {"inertia": piece.inertia} if piece.inertia else {}
         steps.append({**step, "grip": piece.grip} if piece.grip != 1 else step)
     steps[-1].pop("hold", None)
     return steps

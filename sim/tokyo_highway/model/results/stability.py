@@ -20,7 +20,6 @@ class FailureMode:
     mode: str  # "tips" or "slides"
     weakest: tuple[str, ...]  # the pieces that move, from the lowest up
     joint: tuple[str, str] | None  # a piece, and what it is on
-    aids: tuple[str, ...] = ()  # a sentence for each aid that acted in a simulated tilt
 
 
 @dataclass(frozen=True)

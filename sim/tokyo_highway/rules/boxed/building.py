@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from ...geometry import gaps
+from ...geometry.from_above import apart, centre_line, covered_by
 from ...model.actions import Place
 from ...model.box import YELLOW, noun_for
 from ...model.errors import IllegalMove
@@ -16,7 +17,6 @@ from ...model.space import dot, sub
 from ..footprints import EXACT, describe_touch, mm, on_board
 from ..needs import Misplaced, away_from, onto
 from .highways import LEAST_JUNCTION, Pillar, is_junction, open_ends, pillar_name, pillar_of, pillars
-from .plan_view import apart, centre_line, covered_by
 from .scoring import cars_due
 
 

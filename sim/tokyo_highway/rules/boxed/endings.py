@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 from ...model.game import GameState
+from ...model.game_setup import Options
 from .highways import can_build, open_ends
 from .scoring import cars_in_hand
 
@@ -37,12 +39,19 @@ def put_out(state: GameState) -> GameState:
 
 
 def nobody_can_build(state: GameState) -> GameState:
-    """End the game among the players who are still in, as the option `all_out` says."""
-    playing, option = (state.player, *state.rivals), state.options["all_out"]
-    if option == "last-wins":
-        return replace(state, out=(*state.out, *playing[:-1]), result=playing[-1], reason="cannot-build")
-    left = {player: len(cars_in_hand(state, player)) for player in playing}
-    best = [player for player in playing if left[player] == min(left.values())]
-    if option == "draw" or len(best) > 1:
-        return replace(state, result="draw", reason="cannot-build")
-    return replace(state, result=best[0], reason="most-cars")
+    """End the game among the players who are still in."""
+    playing = (state.player, *state.rivals)
+    result = result_if_nobody_can_build(
+        state.options, {one: len(cars_in_hand(state, one)) for one in playing}
+    )
+    if state.options["all_out"] == "last-wins":
+        return replace(state, out=(*state.out, *playing[:-1]), result=result, reason="cannot-build")
+    return replace(state, result=result, reason="cannot-build" if result == "draw" else "most-cars")
+
+
+def result_if_nobody_can_build(options: Options, cars_left: Mapping[str, int]) -> str:
+    """The winner or "draw", as the option `all_out` says. `cars_left` begins with the player to move."""
+    if options["all_out"] == "last-wins":
+        return list(cars_left)[-1]
+    best = [player for player, cars in cars_left.items() if cars == min(cars_left.values())]
+    return best[0] if len(best) == 1 and options["all_out"] == "most-cars" else "draw"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 
 from ...model.box import GREY, YELLOW
 from ...model.game import GameState
@@ -51,7 +52,13 @@ def junction_heights(state: GameState, player: str) -> range:
 
 def can_build(state: GameState, player: str) -> bool:
     """Whether the player has an open end, and the pieces for a road from it."""
-    return state.in_hand(player, "road", "long") > 0 and any(
-        len(end) == 1 or heights_after(state, player, end) or junction_heights(state, player)
-        for end in open_ends(state, player)
+    stock = (("pillar", GREY), ("pillar", YELLOW), ("road", "long"))
+    return has_pieces_for_a_road(
+        map(len, open_ends(state, player)), *(state.in_hand(player, *s) for s in stock)
     )
+
+
+def has_pieces_for_a_road(end_heights: Iterable[int], grey: int, yellow: int, roads: int) -> bool:
+    """Whether these pieces make a road from an end of one of these heights: a disc lower, or a junction."""
+    has_junction = yellow > 0 and grey >= LEAST_JUNCTION - 1
+    return roads > 0 and any(has_junction or height - 1 <= grey for height in end_heights)

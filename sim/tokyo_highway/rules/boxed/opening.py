@@ -6,6 +6,7 @@ import itertools
 import math
 
 from ...geometry import gaps
+from ...geometry.from_above import apart, covered_by
 from ...geometry.ground import ground_of
 from ...geometry.seats import seated
 from ...model.actions import Place
@@ -17,7 +18,6 @@ from ...model.position import Position, pair_friction
 from ...model.space import Z, degrees_between
 from ..footprints import EXACT, describe_touch, mm
 from ..positions import with_pieces
-from .plan_view import apart, covered_by
 
 LEEWAY = 0.1  # the share of a road's length by which the first discs may be further apart or nearer
 HAND = (0.0, -1900.0)  # where the cars in hand are kept, out of every picture

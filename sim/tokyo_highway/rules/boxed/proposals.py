@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import random
+from collections.abc import Iterator
 from functools import cached_property
 
 from ...model.box import GREY, YELLOW
@@ -11,66 +12,55 @@ from ...model.game import GameState, built_ids
 from ...model.position import Piece
 from ..ruleset import Proposal
 from .highways import is_junction, junction_heights, open_ends
-from .plan import Plan, PlanMove, plan_of
-from .plan_moves import EXIT, OpenEnd, aimed_moves, open_ends_of
+from .road_finder import Choice, Move, RoadFinder, top_view
+from .road_tries import LAPS, pillar_spot
 
-DRAWS = 12  # tried on the plan for one proposal, since each costs far less than the referee's check
+DRAWS = 12  # tried from above for one proposal, since each costs far less than the referee's check
 
 
 class BoxedProposer:
-    """Draws turns on the game's `Plan`, and aims those that should cross at the roads which would score."""
+    """Draws turns on the game's `TopView`, and aims those that should cross at roads which would score."""
 
     def __init__(self, state: GameState, rng: random.Random) -> None:
         self.state, self.rng = state, rng
 
     @cached_property
-    def plan(self) -> Plan:
-        return plan_of(self.state)
-
-    @cached_property
-    def ends(self) -> list[OpenEnd]:
-        return open_ends_of(self.plan)
+    def finder(self) -> RoadFinder:
+        return RoadFinder(top_view(self.state), self.state.player, self.rng)
 
     def propose(self, kind: str, car: Piece | None = None) -> Proposal | None:
         if self.state.pillars:
             return self._on_begun_pillar()
-        if kind in ("over", "under"):
-            aimed = aimed_moves(self.ends, self.rng, DRAWS)
-            move = next((move for move in aimed if move.cars and kind in dict(move.scores)), None)
-        else:
-            move = next(filter(None, (self._unaimed(kind) for _ in range(DRAWS))), None)
-        return self.plan.step(move) if move else self._unchecked() if kind == "any" else None
+        if move := next(self._moves(kind), None):
+            return self.finder.view.step(move.end, move.discs, move.junction, move.to)
+        return self._unchecked() if kind == "any" else None
 
     def car_move(self, car: Piece, road: Piece | None = None) -> Proposal:
         return {"car": car.id, "on": road.id if road else self.state.road}
 
-    def _unaimed(self, kind: str) -> PlanMove | None:
+    def _moves(self, kind: str) -> Iterator[Move]:
+        if kind in ("over", "under"):
+            return (move for move in self.finder.aimed(DRAWS) if move.cars and kind in dict(move.scores))
         choices = [
-            (end, height)
-            for end in self.ends
-            for height in end.heights
-            if kind in ("any", "exit" if height == EXIT else "junction" if height[1] else "plain")
+            choice
+            for choice in self.finder.choices
+            if kind in ("any", "junction" if choice.junction else "plain" if choice.discs else "exit")
         ]
-        if not choices:
-            return None
-        end, height = self.rng.choice(choices)
-        move = end.toward(self.rng.uniform(0, 360), height, self.rng)
-        return move if move and move.holds_its_cars else None
+        return (move for move in self.finder.spread(DRAWS, choices) if move.holds_its_cars)
 
     def _unchecked(self) -> Proposal | None:
-        """A turn that the plan has not passed, so that a player who has only tight moves is not stuck."""
-        state, rng, plan = self.state, self.rng, self.plan
-        if not (indices := plan.ends(state.player)):
+        """A turn that the finder has not passed, so that a player who has only tight moves is not stuck."""
+        state, rng, view = self.state, self.rng, self.finder.view
+        highest = junction_heights(state, state.player)[-1:]
+        steep = [Choice(end, discs, True) for end in view.ends(state.player) for discs in highest]
+        if not (choices := self.finder.choices or steep):
             return None
-        end, direction = OpenEnd(plan, rng.choice(indices)), rng.randrange(360)
-        nearest = junction_heights(state, state.player)[-1:] if not end.heights else ()
-        if not (heights := end.heights or [(discs, True) for discs in nearest]):
-            return None
-        discs, junction = rng.choice(heights)
-        if not discs:
-            return {"exit": direction, "after": end.start.name}
-        step = {"to": list(end.spot(direction, discs, rng)), "discs": discs, "after": end.start.name}
-        return {**step, "junction": True} if junction else step
+        (end, discs, junction), direction = rng.choice(choices), rng.randrange(360)
+        start = view.pillars[end]
+        spot = pillar_spot(
+            view.arrays[0], (start.x, start.y, start.discs), direction, discs, rng.uniform(*LAPS)
+        )
+        return view.step(end, discs, junction, spot if discs else direction)
 
     def _on_begun_pillar(self) -> Proposal | None:
         """The next single piece of a turn whose first discs stand already: the road, or one more disc."""

@@ -6,6 +6,7 @@ import random
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from ...geometry.from_above import centre_line
 from ...geometry.seats import seated
 from ...model.actions import Place
 from ...model.box import GREY, YELLOW, Box
@@ -14,13 +15,11 @@ from ...model.game import Build, GameAction, GameState, Stuck
 from ...model.position import Piece
 from ...model.watcher import Loss, Watcher
 from ..positions import missing_pieces, with_pieces
-from ..ruleset import Proposal, Ruleset
+from ..ruleset import Proposal, Proposer, Ruleset
 from . import accidents, building, endings, short_form
 from .highways import is_junction, open_ends
 from .opening import opening_state
 from .piece_set_warnings import piece_set_warnings
-from .plan_view import centre_line
-from .proposals import BoxedProposer
 from .scoring import cars_due, cars_in_hand, scores_of, with_lost_scores
 
 
@@ -36,6 +35,7 @@ class BoxedRuleset(Ruleset):
     )
     move_kinds = ("plain", "over", "under", "junction", "exit")
     restores_exactly = True
+    allows_adjusting = True
 
     @staticmethod
     def piece_set_warnings(box: Box) -> list[str]:
@@ -151,7 +151,9 @@ class BoxedRuleset(Ruleset):
             raise IllegalMove("no-road", f"{state.player}'s turn ends with no new road standing.")
         return endings.next_turn(with_lost_scores(state, cars_due(state), "no-room"))
 
-    def proposer(self, state: GameState, rng: random.Random) -> BoxedProposer:
+    def proposer(self, state: GameState, rng: random.Random) -> Proposer:
+        from .proposals import BoxedProposer  # here, since it is compiled and a replay does not need it
+
         return BoxedProposer(state, rng)
 
     def kinds_of_build(self, after: GameState, road: Piece, struck: Sequence[str]) -> set[str]:

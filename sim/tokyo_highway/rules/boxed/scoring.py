@@ -6,8 +6,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from ...geometry.from_above import Line, centre_line
 from ...model.game import GameState, Link, LossReason, LostScore, Score
-from .plan_view import Line, centre_line
+from ...model.game_setup import Options
 
 
 class Target(NamedTuple):
@@ -19,10 +20,20 @@ class Target(NamedTuple):
     under: bool
 
 
-def can_be_scored_against(state: GameState, link: Link) -> bool:
-    """Whether crossing this road can score. For an entrance and an exit, a rule option says so."""
-    option = "entrances" if not link.start else "exits" if not link.end else None
-    return not option or state.options[option] == "scored"
+def can_be_scored_against(options: Options, has_start: bool, has_end: bool) -> bool:
+    """Whether crossing a road with these pillars can score. For an entrance or an exit, an option says so."""
+    option = "entrances" if not has_start else "exits" if not has_end else None
+    return not option or options[option] == "scored"
+
+
+def counts_crossings(options: Options, is_exit: bool) -> bool:
+    """Whether a new road scores for the roads that it crosses."""
+    return not is_exit or options["exit_scores"] == "crossings"
+
+
+def scoring_side(height: float, over: bool, under: bool) -> int:
+    """1 if a road scores by passing this far over a target, -1 if it scores under it, and otherwise 0."""
+    return 1 if height > 0 and over else -1 if height < 0 and under else 0
 
 
 def targets(state: GameState) -> list[Target]:
@@ -32,7 +43,8 @@ def targets(state: GameState) -> list[Target]:
     for link in state.links:
         line = lines[link.road]
         heights = [h for other in lines.values() if other is not line and (h := other.height_above(line))]
-        counts = link.player != state.player and can_be_scored_against(state, link)
+        counts = can_be_scored_against(state.options, bool(link.start), bool(link.end))
+        counts &= link.player != state.player
         over, under = (counts and not any(height * side > 0 for height in heights) for side in (1, -1))
         found.append(Target(link.road, line, over, under))
     return found
@@ -44,12 +56,11 @@ def scores_of(state: GameState, link: Link, line: Line) -> list[Score]:
     def earned() -> Iterator[Score]:
         if not link.end:
             yield Score(state.turn, link.player, link.road, "exit")
-        if link.end or state.options["exit_scores"] == "crossings":
+        if counts_crossings(state.options, is_exit=not link.end):
             for target in targets(state):
-                height = line.height_above(target.line)
-                if height and (target.over if height > 0 else target.under):
+                if side := scoring_side(line.height_above(target.line) or 0.0, target.over, target.under):
                     yield Score(
-                        state.turn, link.player, link.road, "over" if height > 0 else "under", target.road
+                        state.turn, link.player, link.road, "over" if side > 0 else "under", target.road
                     )
 
     return list(earned())[: len(cars_in_hand(state, link.player))]

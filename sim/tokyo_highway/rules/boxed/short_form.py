@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ...geometry import gaps
+from ...geometry.from_above import Line, spine
 from ...geometry.seats import seated, top_centre
 from ...model.actions import Place
 from ...model.box import GREY, YELLOW, Box
@@ -18,7 +19,6 @@ from ...model.game import Build, GameState, built_ids
 from ...model.position import Piece
 from ...model.space import Vec, Z, add, cross, heading, sub, unit
 from .highways import Pillar, open_ends, pillar_name, pillar_of
-from .plan_view import Line, spine
 from .scoring import cars_in_hand
 
 CLEARANCE = 1.5  # mm that a chosen seat leaves to the other roads on its pillar, and a car to all else

@@ -12,6 +12,7 @@ from ...model.actions import Place
 from ...model.box import Box
 from ...model.errors import IllegalMove
 from ...model.game import GameAction, GameState, Stuck
+from ...model.game_setup import Options
 from ...model.position import Piece, Position
 from ...model.units import shown_length
 from ...model.watcher import Loss
@@ -25,6 +26,11 @@ from .piece_set_warnings import piece_set_warnings
 from .proposals import PegboardProposer
 
 MOST_REBUILDS = 2  # times that `collapse = "restore"` sets the pieces up again after one action
+
+
+def result_if_nobody_can_build(options: Options, players: Sequence[str]) -> str:
+    """The winner or "draw", as the option `exhaustion` says. The players are in the order of their turns."""
+    return "draw" if options["exhaustion"] == "draw" else players[-1]
 
 
 class PegboardRuleset(Ruleset):
@@ -214,7 +220,7 @@ class PegboardRuleset(Ruleset):
         """Put out the player to move, who cannot build. It may be a draw if nobody else can."""
         others = state.rivals
         able = [] if nobody_can else [other for other in others if self._road_sizes(state.position, other)]
-        if not able and state.options["exhaustion"] == "draw":
+        if not able and result_if_nobody_can_build(state.options, others) == "draw":
             return replace(state, result="draw", reason="cannot-build")
         if able and len(others) > 1:
             return replace(state, out=(*state.out, state.player))

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from statistics import NormalDist
 from typing import TYPE_CHECKING, Any
 
-from ...bots.search import DEFAULT, RatedMove
+from ...bots.search.analysis import DEFAULT, RatedMove
 from ...files import values
 from ...files.disk import PathLike, write_bytes
 from ...files.loading import Pieces
@@ -31,6 +31,7 @@ from ...views.plottable import Plotted
 from ...views.review import describe_review, review_table
 from ...views.tabular import Tables, Tabular
 from .falls import fall_slack
+from .stability import Stability, own_stability, parts_of, weakest_of
 from .turns import Findings, TurnReviewer, TurnToReview, played_out
 from .verdicts import Verdict, verdicts_of
 
@@ -109,9 +110,11 @@ def review(
                 report(len(searches.done), whole.last_turn)
     except KeyboardInterrupt:
         interrupted = len(searches.done) < whole.last_turn or not searches.found
+    parts = {pieces: stability for found in searches.found for pieces, stability in found.parts.items()}
     try:
         for item, found, verdict in zip(items, searches.found, searches.done, strict=False):
-            turns.append(_reviewed(item, found, verdict, whole))
+            stability = weakest_of([parts[pieces] for pieces in item.parts])
+            turns.append(_reviewed(item, stability, found.alone, verdict, whole))
     except KeyboardInterrupt:
         interrupted = True
     if interrupted and not turns:
@@ -187,12 +190,15 @@ def _turns_to_review(histories: Sequence[History]) -> list[TurnToReview]:
     """Each turn in which a step was played, and then the position after the last one if that was finished."""
     starts, last = {h.state.turn: h for h in histories if not h.state.steps}, histories[-1]
     items = []
+    seen: set[frozenset[Piece]] = set()
     for number in range(1, last.last_turn + 1):
         steps, standing = _steps_of(last, number), starts.get(number + 1, last).state.position
         placed = (clip.action.id for step in steps for clip in step.clips if isinstance(clip.action, Place))
         own = tuple(name for name in dict.fromkeys(placed) if standing.pieces[name].upright)
         is_move = all(isinstance(step.clips[0].action, Place) for step in steps if step.typed)
-        items.append(TurnToReview(replace(starts[number], steps=()), standing, own, is_move))
+        parts = {pieces: None if pieces in seen else part for pieces, part in parts_of(standing).items()}
+        seen.update(parts)
+        items.append(TurnToReview(replace(starts[number], steps=()), standing, own, is_move, parts))
     if last.state.is_over or not last.state.steps:
         items.append(TurnToReview(replace(last, steps=()), None))
     return items
@@ -202,14 +208,16 @@ def _steps_of(history: History, turn: int) -> list[PlayedStep]:
     return [step for step in history.steps if step.turn == turn]
 
 
-def _reviewed(item: TurnToReview, found: Findings, verdict: Verdict, history: History) -> TurnReview:
+def _reviewed(
+    item: TurnToReview, whole: Stability, alone: Stability, verdict: Verdict, history: History
+) -> TurnReview:
     state = item.before.state
     player, played = state.player, _steps_of(history, state.turn)
     fell = tuple(dict.fromkeys(name for step in played for name in step.observed.fell or ()))
     loss, error = verdict.loss, math.hypot(verdict.before.error, verdict.after.error)
     confidence = NormalDist().cdf(loss / error) if error else float(loss > 0)
     steps = freeze(verdict.best.steps if verdict.best else [step.typed for step in played if step.typed])
-    whole, own = found.whole, found.own
+    own = own_stability(item.standing or state.position, item.own, alone, whole)
     words, pieces = _tried(item.before, steps)
     return TurnReview(
         turn=state.turn,

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Collection
 from dataclasses import replace
 from typing import NamedTuple
 
 from ...model.errors import SimulationError
 from ...model.frozen import FrozenMap
-from ...model.position import Position
+from ...model.position import Piece, Position
+from ...statics.island import islands
 from ...statics.slack import slack_of
 from ..stability.weakest import islands_of, tilt_of, weakest
 
@@ -32,22 +34,46 @@ def stability_of(position: Position) -> Stability:
     return Stability(tilt_of(failure), failure.weakest if failure else (), mm, piece)
 
 
-def own_stability(position: Position, own: Collection[str], whole: Stability) -> Stability:
-    """The stability of these pieces with all that carries them, when the other loose pieces are left out.
+def parts_of(position: Position) -> dict[frozenset[Piece], Position]:
+    """Each island as a position of its own, by its pieces. A turn leaves most of them as they were."""
+    parts = {}
+    for island in islands(position):
+        near = (position.pieces[name] for name in island.arrays.names if name in position.pieces)
+        pieces = {piece.id: piece for piece in near if not piece.free or piece.id in island.members}
+        parts[frozenset(pieces.values())] = replace(position, pieces=FrozenMap(pieces))
+    return parts
 
-    `whole` is that of the position. It is also the answer where these pieces are the first to go in it, and
-    it is a lower bound, for a structure that needs one of the other pieces as a counterweight.
+
+def weakest_of(parts: Collection[Stability]) -> Stability:
+    """The stability of a position, from that of each of its parts."""
+    if any(part.margin is None for part in parts):
+        return Stability()
+    by_tilt = min(parts, key=lambda part: part.margin or 0.0, default=Stability(90.0))
+    by_shift = min(parts, key=lambda part: math.inf if part.slack is None else part.slack, default=by_tilt)
+    return by_tilt._replace(slack=by_shift.slack, slack_piece=by_shift.slack_piece)
+
+
+def stability_alone(position: Position, own: Collection[str]) -> Stability:
+    """The stability of these pieces with all that carries them, when the other loose pieces are left out."""
+    kept = _with_supports(position, own)
+    pieces = {name: piece for name, piece in position.pieces.items() if name in kept or not piece.free}
+    return stability_of(replace(position, pieces=FrozenMap(pieces))) if own else Stability()
+
+
+def own_stability(position: Position, own: Collection[str], alone: Stability, whole: Stability) -> Stability:
+    """What these pieces risk, from their `stability_alone` and that of the whole position.
+
+    The latter is the answer where these pieces are the first to go in it. It is also a lower bound, for a
+    structure that needs one of the other pieces as a counterweight.
     """
     if not own or whole.margin is None:
         return Stability()
-    kept = _with_supports(position, own)
-    pieces = {name: piece for name, piece in position.pieces.items() if name in kept or not piece.free}
-    found = stability_of(replace(position, pieces=FrozenMap(pieces)))
-    if kept.intersection(whole.moving) or (found.margin is not None and found.margin < whole.margin):
-        found = found._replace(margin=whole.margin, moving=whole.moving)
-    if whole.slack_piece in own or (found.slack is not None and found.slack < (whole.slack or 0)):
-        found = found._replace(slack=whole.slack, slack_piece=whole.slack_piece)
-    return found
+    goes_first = _with_supports(position, own).intersection(whole.moving)
+    if goes_first or (alone.margin is not None and alone.margin < whole.margin):
+        alone = alone._replace(margin=whole.margin, moving=whole.moving)
+    if whole.slack_piece in own or (alone.slack is not None and alone.slack < (whole.slack or 0)):
+        alone = alone._replace(slack=whole.slack, slack_piece=whole.slack_piece)
+    return alone
 
 
 def _with_supports(position: Position, names: Collection[str]) -> set[str]:

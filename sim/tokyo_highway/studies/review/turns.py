@@ -7,12 +7,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from ...bots.search import Analysis, Estimate, RatedMove, analyse
+from ...bots.search.analysis import Analysis, Estimate, RatedMove, analyse
 from ...model.errors import IllegalMove, SimulationError
-from ...model.position import Position
+from ...model.position import Piece, Position
 from ...play.game import Game
 from ...play.history import History
-from .stability import Stability, own_stability, stability_of
+from .stability import Stability, stability_alone, stability_of
 
 SECOND_LOOKS = 2  # of a turn's best moves, that are searched again before the one played is called a mistake
 
@@ -24,14 +24,15 @@ class TurnToReview(NamedTuple):
     standing: Position | None
     own: tuple[str, ...] = ()  # the pieces that it placed, and that stand
     is_move: bool = False  # whether it only placed pieces, with no accident and no `stuck`
+    parts: Mapping[frozenset[Piece], Position | None] = {}  # see `parts_of`; None if an earlier turn had it
 
 
 class Findings(NamedTuple):
     """What was found out about one turn: the search from its start, and the stability after it."""
 
     analysis: Analysis
-    whole: Stability = Stability()
-    own: Stability = Stability()
+    parts: Mapping[frozenset[Piece], Stability] = {}  # those that no earlier turn had
+    alone: Stability = Stability()  # of the turn's own pieces
 
 
 @dataclass(frozen=True)
@@ -46,8 +47,8 @@ class TurnReviewer:
         analysis = self._search(turn.before)
         if not turn.standing:
             return Findings(analysis)
-        whole = stability_of(turn.standing)
-        return Findings(analysis, whole, own_stability(turn.standing, turn.own, whole))
+        parts = {pieces: stability_of(part) for pieces, part in turn.parts.items() if part}
+        return Findings(analysis, parts, stability_alone(turn.standing, turn.own))
 
     def second_look(self, turn: tuple[History, Sequence[RatedMove]]) -> RatedMove | None:
         """The best of a turn's best moves, when each is played and then searched as the recorded one was."""

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from ...bots.search import Estimate, RatedMove
+from ...bots.search.analysis import Estimate, RatedMove
 from ...model.results.review import MISTAKE
 from .turns import Findings, TurnToReview, estimate_of
 

@@ -22,6 +22,7 @@ from ...model.frozen import FrozenMap
 from ...model.game_setup import Options
 from ...model.position import Piece, Position
 from ...model.selfplay_stats import CAUSES
+from ...play.close_calls import without_close_calls
 from ...play.game import Game
 from ...play.history import History
 from ...play.wood_errors import DRAWS, with_wood_errors
@@ -63,6 +64,7 @@ class Match:
     def box(self) -> Box:
         return self.settings.resolve()[0]
 
+    @without_close_calls()
     def __call__(self, number: int) -> Played:
         bots = dict(zip(PLAYERS[: self.rules["players"]], self.bots, strict=True))
         sides = " against ".join(f"{name[:60]} ({player})" for player, (name, _) in bots.items())

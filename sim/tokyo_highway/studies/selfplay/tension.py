@@ -6,7 +6,7 @@ import random
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 
-from ...bots.search import quick_chances
+from ...bots.search.analysis import quick_chances
 from ...model.errors import SimulationError
 from ...model.game import GameState
 from ...model.position import Position

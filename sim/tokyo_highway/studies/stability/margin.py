@@ -191,7 +191,7 @@ def _measure(
         _game=game,
         _asked_toward=toward,
         close_calls=tuple(call for call in built.close_calls if "stands" in (call.could_be, built.verdict)),
-        warnings=(*game_warnings, *built.warnings, *(failure.aids if failure else ())),
+        warnings=(*game_warnings, *built.warnings),
         slack=later(slack.mm) if stands else 0.0,
         slack_piece=later(slack.piece) if stands else failure.weakest[0] if failure else None,
         slack_toward=later(slack.toward) if stands else None,

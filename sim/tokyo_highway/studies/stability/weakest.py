@@ -1,4 +1,4 @@
-"""What gives way first when the table tilts: by statics, or simulated where pieces jump."""
+"""What gives way first when the table tilts: by statics with each jump simulated, or in PyBullet alone."""
 
 from __future__ import annotations
 
@@ -9,8 +9,9 @@ from ...model.errors import SimulationError
 from ...model.frozen import FrozenMap
 from ...model.position import Position
 from ...model.results import FailureMode
+from ...play.handover import Jumps
 from ...statics.island import Island, islands
-from ...statics.margin import Doubt, margin_of
+from ...statics.margin import margin_of
 from . import tilt_search
 
 
@@ -21,36 +22,21 @@ def islands_of(position: Position) -> list[Island]:
 def weakest(
     position: Position, found: list[Island], toward: float | None, engine: str, ceiling: float = 90.0
 ) -> tuple[FailureMode | None, list[str]]:
-    """The failure at the least tilt, or None if there is none below `ceiling`; and the doubts of statics."""
+    """The failure at the least tilt, or None if none is below `ceiling`; and why PyBullet was needed."""
     best: FailureMode | None = None
-    doubts, simulated = [], []
-    for island in found:
-        try:
-            if engine == "pybullet":
-                simulated.append(island)
+    jumps = Jumps()
+    try:
+        for island in found:
+            below = min(ceiling, tilt_of(best))
+            if engine != "pybullet":
+                best = margin_of(island, toward, below - 0.01, jumps) or best
+            elif toward is None:
+                best = tilt_search.worst(_only(position, island), below) or best
             else:
-                best = margin_of(island, toward, min(ceiling, tilt_of(best)) - 0.01) or best
-        except Doubt as doubt:
-            doubts.append(doubt)
-            simulated.append(island)
-    # A doubt at a tilt beyond another island's limit does not matter.
-    if engine != "pybullet":
-        kept = [n for n, doubt in enumerate(doubts) if doubt.tilt < tilt_of(best)]
-        doubts, simulated = [doubts[n] for n in kept], [simulated[n] for n in kept]
-    for island in simulated:
-        alone, below = _only(position, island), min(ceiling, tilt_of(best))
-        try:
-            failure = (
-                tilt_search.worst(alone, below)
-                if toward is None
-                else tilt_search.toward(alone, toward, below)
-            )
-        except SimulationError as error:
-            raise SimulationError(
-                f"no margin was found, because while the table was tilted {error}"
-            ) from None
-        best = failure or best
-    return best, [str(doubt) for doubt in doubts]
+                best = tilt_search.toward(_only(position, island), toward, below) or best
+    except SimulationError as error:
+        raise SimulationError(f"no margin was found, because while the table was tilted {error}") from None
+    return best, [reason for tilt, reason in sorted(jumps.reasons)[:1] if tilt < tilt_of(best) + 1]
 
 
 def tilt_of(failure: FailureMode | None) -> float:

@@ -4,23 +4,25 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
+from functools import partial
 from typing import NamedTuple
 
+from ...geometry.from_above import Block
 from ...geometry.solids import solid_of
 from ...model.box import Box
 from ...model.game import GameState
 from ...model.game_setup import Options
 from ...model.position import Piece, Position
-from ...rules.boxed.plan_blocks import Block
 from ...rules.footprints import is_ramp, on_board
 from ...rules.pegboard.proposals import EDGE, unused_road_id
+from ...rules.pegboard.ruleset import result_if_nobody_can_build
+from ..turn_order import pass_turn
 
 BALANCE = 7.0  # mm by which a road's centre of weight, with any car on it, stays between its supports
 GRIP = 0.8  # the share of the friction that a slope may use, if a car is to stay on it
 
-Span = tuple[
-    float, float
-]  # mm along a road from its middle, as seen from above; empty if the first is greater
+# mm along a road from its middle, as seen from above; empty if the first is greater
+Span = tuple[float, float]
 
 
 class Sizes(NamedTuple):
@@ -138,16 +140,12 @@ class PegboardPlan(NamedTuple):
         )
 
     def next_turn(self) -> PegboardPlan:
-        """Pass the turn on as the rule set does, and end the game if at most one player can go on."""
         if self.result != "unfinished":
             return self
-        players = (*self.players[1:], self.player)
-        able = [player for player in players if self.roads_left(player)]
-        if not able:
-            return self._replace(result="draw" if self.options["exhaustion"] == "draw" else players[-1])
-        players = players[players.index(able[0]) :]
-        if len(players) == 1:
-            return self._replace(result=players[0])
+        last_result = partial(result_if_nobody_can_build, self.options)
+        players, result = pass_turn(self.players, lambda player: self.roads_left(player) > 0, last_result)
+        if result != "unfinished":
+            return self._replace(result=result)
         on_road = any(car.owner == players[0] for car in self.cars)
         due = self.options["spare_car"] == "forced" and not on_road
         name = f"{self.road_name}'"  # only the first turn's steps are ever played
@@ -159,11 +157,8 @@ class PegboardPlan(NamedTuple):
         order = sorted(self.players, key=left.__getitem__)  # in which they find their hands empty
         last, before = order[-1], order[-2]
         moves_earlier = self.players.index(last) < self.players.index(before)
-        return (
-            "draw"
-            if self.options["exhaustion"] == "draw" and left[last] - left[before] <= moves_earlier
-            else last
-        )
+        together = left[last] - left[before] <= moves_earlier
+        return result_if_nobody_can_build(self.options, order) if together else last
 
 
 def plan_of(state: GameState) -> PegboardPlan:

@@ -6,11 +6,11 @@ import itertools
 import random
 from collections.abc import Iterable, Iterator
 
-from ..model.game import GameState
-from ..model.position import Piece
-from ..play.game import Game, Steps
-from ..play.legal_moves import LegalStep, MoveFinder
-from ..rules.footprints import is_ramp, on_board
+from ...model.game import GameState
+from ...model.position import Piece
+from ...play.game import Game, Steps
+from ...play.legal_moves import LegalStep, MoveFinder
+from ...rules.footprints import is_ramp, on_board
 
 STRIKE_TRIES = 120  # proposals in a search for strikes or for ramps
 CHOICES = 3  # how many builds of each sort are compared
@@ -18,7 +18,7 @@ SHELTER_ROADS, SHELTER_SPOTS = 3, 3  # how many roads are tried for a car, and h
 SAFE = 80  # a car counts as safe if this many proposed strikes do not hit it twice
 
 
-def careful_pegboard_bot(game: Game, rng: random.Random) -> Steps:
+def careful_bot(game: Game, rng: random.Random) -> Steps:
     """Build, with a strike if possible. When asked again, move a car to safety among what really stands."""
     ruleset, state = game.history.ruleset, game.history.state
     finder = MoveFinder(ruleset, state, rng, game.room)

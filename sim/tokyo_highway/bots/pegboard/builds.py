@@ -10,11 +10,11 @@ import random
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ...rules.boxed.plan_blocks import Block, headroom
+from ...geometry.from_above import Block, headroom
 from ...rules.footprints import UPRIGHT
 from ...rules.pegboard.proposals import EDGE, STRIKE_OVERLAP
 from ...rules.ruleset import Proposal
-from .pegboard_plan import BALANCE, Car, PegboardPlan, Pillar, Road, Span, road_on
+from .plan import BALANCE, Car, PegboardPlan, Pillar, Road, Span, road_on
 
 MARGIN, STRIKE_MARGIN = 2.7, 1.15  # mm left around the new pieces; a little more than `MoveFinder` asks for
 LEVEL = math.tan(math.radians(UPRIGHT))

@@ -8,12 +8,13 @@ import random
 from collections.abc import Iterator
 
 from ...model.box import PEGBOARD
+from ...model.game import GameState
 from ...rules.ruleset import Proposal
-from .evaluation import HARD_TO_FIND, WINS_NOW, Outcome
-from .pegboard_builds import Build, Builder
-from .pegboard_cars import car_moves, car_step
-from .pegboard_plan import Car, PegboardPlan, plan_of
-from .tree import Model, Option
+from ..search.evaluation import HARD_TO_FIND, WINS_NOW, Outcome
+from ..search.tree import Model, Option
+from .builds import Build, Builder
+from .cars import car_moves, car_step
+from .plan import Car, PegboardPlan, plan_of
 
 STRIKE_TRIES = 16  # on each car, for each move that is wanted
 THREAT_TRIES = 60  # on each car, to evaluate a position
@@ -143,4 +144,14 @@ def _tall_pillars(plan: PegboardPlan, player: str) -> float:
     return sum(sorted(in_hand)[-4:]) / 4 / max(heights.values())
 
 
-PEGBOARD_MODEL = Model(PEGBOARD, plan_of, options, outcomes)
+def can_plan(state: GameState) -> bool:
+    """The plan has no moves for a road that is half built."""
+    return bool(state.road) or not state.pillars
+
+
+def strikes_agree(real: GameState, planned: PegboardPlan) -> bool:
+    """Whether the referee leaves as many cars on the roads as the plan does."""
+    return len(plan_of(real).cars) == len(planned.cars)
+
+
+PEGBOARD_MODEL = Model(PEGBOARD, plan_of, options, outcomes, can_plan, strikes_agree)

@@ -6,11 +6,11 @@ import math
 import random
 from collections.abc import Iterator
 
-from ...rules.boxed.plan_blocks import Block, headroom
+from ...geometry.from_above import Block, headroom
 from ...rules.pegboard.car_moves import LEVEL
 from ...rules.ruleset import Proposal
-from .pegboard_builds import is_clear_of_pillars
-from .pegboard_plan import Car, PegboardPlan, Road
+from .builds import is_clear_of_pillars
+from .plan import Car, PegboardPlan, Road
 
 MARGIN = 2.7  # mm left around a car
 NO_PILLAR = 25.0  # mm of height that a ramp is worth as a shelter, since no pillar can stand on it
