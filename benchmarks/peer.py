@@ -112,19 +112,6 @@ def _gave(model: mujoco.MjModel, data: mujoco.MjData) -> bool:
     return bool((((now[:, :3] - then[:, :3]) ** 2).sum(axis=1) > 1e-6).any() or turned.any())
 
 
-def _survives(model: mujoco.MjModel, tilt: float = 0.0, toward: float = 0.0) -> bool:
-    """Lean gravity over 0.4 s, and hold it for 0.6 s."""
-    data = mujoco.MjData(model)
-    for n in range(1, 201):
-        angle, way = math.radians(tilt) * (1 - math.cos(math.pi * min(n / 80, 1))) / 2, math.radians(toward)
-        model.opt.gravity[:] = [9.81 * part for part in (math.cos(way), math.sin(way), 0)]
-        model.opt.gravity[:] = model.opt.gravity * math.sin(angle) + (0, 0, -9.81 * math.cos(angle))
-        mujoco.mj_step(model, data, nstep=5)
-        if _gave(model, data):
-            return False
-    return True
-
-
 def tilt_and_hold(model: mujoco.MjModel, tilt: float, toward: float, tilting: float, holding: float) -> bool:
     """Lean gravity over `tilting` seconds, simulate `holding` more, and say whether it all still stands."""
     data, stages, way = mujoco.MjData(model), round(tilting * 100), math.radians(toward)
@@ -143,18 +130,4 @@ def bisect_tilt(model: mujoco.MjModel, toward: float) -> float:
     for _ in range(7):
         middle = (low + high) / 2
         low, high = (middle, high) if tilt_and_hold(model, middle, toward, 1.0, 1.0) else (low, middle)
-    return (low + high) / 2
-
-
-def stands(box: Box, pieces: list[Piece]) -> bool:
-    """After each road and after the last piece, from the seats."""
-    stages = [n + 1 for n, piece in enumerate(pieces) if piece.kind == "road" or n + 1 == len(pieces)]
-    return all(_survives(model_of(box, pieces[:count])) for count in stages)
-
-
-def margin(box: Box, pieces: list[Piece], toward: float) -> float:
-    model, low, high = model_of(box, pieces), 0.0, 48.0
-    for _ in range(8):
-        middle = (low + high) / 2
-        low, high = (middle, high) if _survives(model, middle, toward) else (low, middle)
     return (low + high) / 2

@@ -17,7 +17,7 @@ from functools import lru_cache
 from typing import Any, TypeVar
 
 from .model.errors import ExecutorError, InputError, SimulationError
-from .model.heartbeat import beat
+from .progress import beat
 
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")

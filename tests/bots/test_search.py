@@ -6,8 +6,8 @@ import pytest
 
 import tokyo_highway as th
 from tokyo_highway.bots.pegboard import search_model as pegboard
+from tokyo_highway.bots.players import SearchBot
 from tokyo_highway.bots.search.analysis import analyse
-from tokyo_highway.bots.search.bot import SearchBot
 from tokyo_highway.bots.search.risk import risk_of
 from tokyo_highway.bots.turns import play_turn
 from tokyo_highway.play.legal_moves import MoveFinder

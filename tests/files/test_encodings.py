@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import tokyo_highway as th
-from tokyo_highway.model.text_encoding import decode_text
+from tokyo_highway.text_encoding import decode_text
 
 TEMPLATES = ["#%s", 'a="%s"', "# %s\n", '{"title": "Caf%s"}', 'title = "%sa"\r\nsteps = [{ wait = 1 }]\r\n']
 WINDOWS_LETTERS = bytes(range(128, 256)).decode("cp1252", errors="ignore")

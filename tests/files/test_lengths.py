@@ -9,8 +9,8 @@ import tokyo_highway as th
 from tokyo_highway.files.piece_keys import PIECE_KEYS
 from tokyo_highway.files.settings import PieceSettings
 from tokyo_highway.files.values import Numbers
+from tokyo_highway.lengths import is_length, shown_length, units
 from tokyo_highway.model.errors import Where
-from tokyo_highway.model.units import is_length, shown_length, units
 
 NUMBERS = Numbers({"pillar.short": 20.0, "road.long": 150.0, "n": 3.0, "m": 7.0})
 

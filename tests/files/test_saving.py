@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 from pathlib import Path
 
@@ -62,7 +63,8 @@ def test_a_path_that_cannot_be_written(tmp_path):
     "path", sorted(Path(__file__).with_name("format-1").iterdir()), ids=lambda path: path.name
 )
 def test_files_of_format_1_open_whole(path, tmp_path):
-    """These files are never edited. Each key in them must come back from a save."""
+    """These files are never edited. Each value must come back from a save, a study's bots as a list."""
     shutil.copytree(path.parent, tmp_path, dirs_exist_ok=True)
     th.load(tmp_path / path.name).save(tmp_path / path.name)
-    assert (tmp_path / path.name).read_text("utf-8") == path.read_text("utf-8")
+    stored = re.sub(r"red = (.*)\nblue = (.*)", r"bots = [\1, \2]", path.read_text("utf-8"))
+    assert (tmp_path / path.name).read_text("utf-8") == stored

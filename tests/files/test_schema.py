@@ -11,12 +11,12 @@ import tokyo_highway as th
 from tokyo_highway.files.finding import examples
 from tokyo_highway.files.piece_keys import MESH, PIECE_KEYS
 from tokyo_highway.files.schema import SCHEMA_FILE, json_schema
-from tokyo_highway.files.steps.context import PieceIds, StepContext
 from tokyo_highway.files.steps.kinds import STEP_KINDS
+from tokyo_highway.files.steps.step_kind import PieceIds, StepContext
 from tokyo_highway.files.values import Numbers
 from tokyo_highway.model.box import DEFAULTS, Box
-from tokyo_highway.model.editions import DEFAULT_SETUP
 from tokyo_highway.model.errors import Where
+from tokyo_highway.rules.setups import DEFAULT_SETUP
 
 SHIPPED = json.loads(SCHEMA_FILE.read_text("utf-8"))
 FILES = [*examples().values(), *sorted((Path(__file__).parent / "format-1").glob("*.toml"))]
@@ -76,7 +76,15 @@ def test_the_step_type_hint_has_exactly_the_declared_keys():
 
 
 STEPS = {
-    "pillar": {"pillar": "p", "size": "tall", "on": "A1", "grip": 0},
+    "pillar": {
+        "pillar": "p",
+        "size": "tall",
+        "at": (0, 0),
+        "grip": 0,
+        "speed": (1, 2, 3),
+        "spin": (4, 5, 6),
+        "inertia": (7, 8, 9),
+    },
     "road": {"road": "r", "size": 90, "on": ("red-start", "blue-start"), "lap": {"red-start": 4}},
     "car": {"car": "red-1", "at": (0, 0), "along": 2, "against": "red-2", "hold": True},
     "block": {"block": "b", "size": (1, 2, 3), "pose": {"position": [0, 0, 9], "xyzw": [0, 0, 0, 1]}},
@@ -84,7 +92,7 @@ STEPS = {
     "wait": {"wait": 2},
     "tilt": {"tilt": 3, "toward": 90},
     "shake": {"shake": 1, "hz": 2, "seconds": 3, "toward": 4},
-    "push": {"push": "red-1", "speed": (1, 2, 3)},
+    "push": {"push": "red-1", "speed": (1, 2, 3), "spin": (0, 0, 90)},
     "stuck": {"stuck": "both"},
     "knocked": {"knocked": ("red-1",)},
     "touched": {"touched": "red-1"},

@@ -137,3 +137,13 @@ def test_a_step_without_room_is_not_offered_and_is_a_foul():
     assert {foul.rule for foul in fouls} == {"no-room"}
     with pytest.raises(th.InputError, match="room"):
         game.moves(room=26)
+
+
+@pytest.mark.parametrize(("edition", "noted"), [("pegboard", True), ("boxed", False)])
+def test_tweezers_are_noted_only_where_the_box_has_none(edition, noted):
+    walls = [{"block": f"w{y}", "size": [200, 10, 60], "at": [0, y]} for y in (-15, 15)]
+    walls += [{"block": f"e{x}", "size": [10, 18, 60], "at": [x, 0]} for x in (-15, 15)]
+    steps = [*walls, {"block": "b", "size": [8, 8, 8], "at": [0, 0]}]
+    result = th.run(th.Scenario(steps, pieces={"edition": edition}))
+    assert 1.5 < result.pieces["b"].room <= 6  # the gap on each side
+    assert ("b needs tweezers" in str(result)) == noted

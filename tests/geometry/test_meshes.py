@@ -5,9 +5,9 @@ import pytest
 import trimesh
 
 import tokyo_highway as th
+from tokyo_highway.bundled import bundled
 from tokyo_highway.geometry import meshes, solids
 from tokyo_highway.model.box import Box, Shape
-from tokyo_highway.model.bundled import bundled
 from tokyo_highway.model.space import X, Y, Z, rotate
 
 

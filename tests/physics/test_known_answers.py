@@ -2,7 +2,7 @@
 
 import pytest
 
-from benchmarks import boxed_cases, cases
+from benchmarks.inputs import boxed_cases, cases
 
 LIMITS = [
     *cases.limits("default", 45, 0),

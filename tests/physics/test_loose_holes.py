@@ -5,8 +5,8 @@ import random
 
 import pytest
 
-from benchmarks import cases
-from benchmarks.wood_cases import hole_keys, lean_in_hole, tipped_in_hole
+from benchmarks.inputs import cases
+from benchmarks.inputs.wood_cases import hole_keys, lean_in_hole, tipped_in_hole
 from tests.games import WEST, game
 
 PILLAR = {"pillar": "p", "size": "tall", "on": "A4"}

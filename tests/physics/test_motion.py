@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import tokyo_highway as th
-from benchmarks.cases import FLICKED, G, flick, spins_kept
+from benchmarks.inputs.cases import FLICKED, G, flick, spins_kept
 
 FAULTS = Path(__file__).parents[1] / "faults"
 

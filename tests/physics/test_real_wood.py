@@ -1,4 +1,4 @@
-"""The cases of benchmarks/wood_cases.py, each within its allowance."""
+"""The cases of benchmarks/inputs/wood_cases.py, each within its allowance."""
 
 import math
 import random
@@ -6,8 +6,8 @@ import random
 import pytest
 
 import tokyo_highway as th
-from benchmarks import cases, wood_cases
-from benchmarks.highways import by_statics, imperfect_highway
+from benchmarks.inputs import cases, wood_cases
+from benchmarks.inputs.highways import by_statics, imperfect_highway
 from tokyo_highway.files.scenarios import resolve_scenario
 from tokyo_highway.model.watcher import Watcher
 from tokyo_highway.physics.tilt_trial import try_tilt

@@ -5,8 +5,8 @@ import math
 import pytest
 
 import tokyo_highway as th
-from benchmarks.cases import IN_HOLES, atan, bridge, run
-from benchmarks.structures import random_highway
+from benchmarks.inputs.cases import IN_HOLES, atan, bridge, run
+from benchmarks.inputs.structures import random_highway
 from tokyo_highway.physics import rest, world
 
 
@@ -18,12 +18,13 @@ def test_a_car_just_past_its_limit_slides_away():
     assert car_on_a_slope(0.05).pieces["c"].state == "fallen"
 
 
-def test_a_car_exactly_at_its_limit_is_a_close_call_and_does_not_stand():
-    assert (car_on_a_slope(0).verdict, car_on_a_slope(0).close) == ("slides", True)
+def test_a_car_exactly_at_its_limit_is_a_close_call_and_one_just_under_it_stays():
+    assert car_on_a_slope(0).close
+    assert car_on_a_slope(-0.1).verdict == "stands"
 
 
-def test_a_ramp_exactly_at_its_limit_gets_a_verdict():
-    assert run(bridge("short", "tall", 100, 0, fixed=True), {}).verdict in ("slides", "collapses")
+def test_a_ramp_exactly_at_its_limit_is_a_close_call():
+    assert run(bridge("short", "tall", 100, 0, fixed=True), {}).close
 
 
 def test_a_pillar_placed_just_past_its_limit_topples():

@@ -3,7 +3,7 @@
 import pytest
 
 import tokyo_highway as th
-from benchmarks.structures import random_highway
+from benchmarks.inputs.structures import random_highway
 from tokyo_highway.physics.engine import Engine
 from tokyo_highway.play.run import run_to_verdict
 

@@ -1,5 +1,6 @@
 """A verdict that could go either way says so, and one that does not say so can be relied on."""
 
+import itertools
 import math
 import re
 from pathlib import Path
@@ -7,8 +8,8 @@ from pathlib import Path
 import pytest
 
 import tokyo_highway as th
-from benchmarks import highways, structures
-from benchmarks.cases import IN_HOLES, atan, bridge, overhang
+from benchmarks.inputs import highways, structures
+from benchmarks.inputs.cases import IN_HOLES, atan, bridge, overhang
 from tests.games import STEEP, replay
 from tokyo_highway.physics import world
 from tokyo_highway.play.run import run_to_verdict
@@ -58,6 +59,15 @@ def variants(steps, seed):
     yield "renamed and left for a minute", [*renamed(steps), {"wait": 60}]
 
 
+def nearby(steps):
+    """The structure on a table that is tilted by 1°, and with each piece shifted by half a millimetre."""
+    for toward in range(0, 360, 45):
+        yield [{"tilt": 1, "toward": toward}, *steps]
+    for n, step in reversed(list(enumerate(steps))):
+        for key, by in itertools.product(("along", "across"), (-0.5, 0.5)) if "on" in step else ():
+            yield [*steps[:n], {**step, key: step.get(key, 0) + by}, *steps[n + 1 :]]
+
+
 @pytest.mark.parametrize(
     ("generate", "seed"),
     [
@@ -65,11 +75,16 @@ def variants(steps, seed):
         *((structures.random_highway, n) for n in range(8)),
     ],
 )
-def test_a_verdict_that_is_not_close_survives_mirroring_turning_renaming_and_a_wait(generate, seed):
+def test_a_close_verdict_can_be_overturned_and_another_survives_mirroring_turning_renaming_and_a_wait(
+    generate, seed
+):
     steps = generate(seed)
     result = run(steps)
     if result.close:
-        assert {call.piece for call in result.close_calls} <= set(result.pieces)
+        stands = result.verdict == "stands"
+        assert any(
+            (run_to_verdict(th.Scenario(near)).verdict == "stands") != stands for near in nearby(steps)
+        )
     else:
         found = {how: run_to_verdict(th.Scenario(varied)).verdict for how, varied in variants(steps, seed)}
         assert found == dict.fromkeys(found, result.verdict)

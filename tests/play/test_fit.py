@@ -5,7 +5,7 @@ import math
 import pytest
 
 import tokyo_highway as th
-from benchmarks.fit import bots_game, roughly_typed
+from benchmarks.inputs.games import bots_game, roughly_typed
 from tests.games import WEST, car, pillar, replay, road
 from tokyo_highway.cli.main import main
 

@@ -9,7 +9,7 @@ import tokyo_highway as th
 from tests.games import pillar, road
 from tokyo_highway.bots.players import random_bot
 from tokyo_highway.bots.turns import play_turn
-from tokyo_highway.model.editions import DEFAULT_SETUP
+from tokyo_highway.model.editions import EDITIONS
 from tokyo_highway.model.frozen import FrozenMap
 from tokyo_highway.model.game import GameState
 from tokyo_highway.model.game_setup import GameSetup
@@ -18,6 +18,7 @@ from tokyo_highway.model.watcher import Watcher
 from tokyo_highway.rules.editions import RULESETS
 from tokyo_highway.rules.positions import fallen_pieces
 from tokyo_highway.rules.ruleset import Ruleset
+from tokyo_highway.rules.setups import DEFAULT_SETUP
 from tokyo_highway.webapp.game_session import GameSession
 from tokyo_highway.webapp.ghosts import Ghost
 
@@ -102,6 +103,7 @@ class PillarRace(Ruleset):
 @pytest.fixture
 def race(monkeypatch):
     """A new game of the pillar race. No rule option selects it, so every option is made to."""
+    monkeypatch.setitem(EDITIONS, SETUP.edition, EDITIONS["pegboard"])
     monkeypatch.setitem(RULESETS, SETUP.edition, PillarRace)
     monkeypatch.setattr("tokyo_highway.files.layouts.setup_for", lambda *_: SETUP)
     return th.Game()

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import tokyo_highway as th
-from benchmarks.structures import chain_of_roads, wall
+from benchmarks.inputs.structures import chain_of_roads, wall
 
 FAULTS = Path(__file__).parents[1] / "faults"
 ON_THE_BOARD, ON_WOOD, CAR = (math.degrees(math.atan(friction)) for friction in (0.35, 0.4, 0.3))

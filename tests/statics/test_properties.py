@@ -3,7 +3,7 @@
 import pytest
 
 import tokyo_highway as th
-from benchmarks.mixed_structures import mirrored, mixed_structure, with_bystander
+from benchmarks.inputs.mixed_structures import mirrored, mixed_structure, with_bystander
 
 SEEDS = range(24)
 

@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import tokyo_highway as th
-from benchmarks import highways
-from benchmarks.cases import at, atan, bridge
+from benchmarks.inputs import highways
+from benchmarks.inputs.cases import at, atan, bridge
 
 FAULTS = Path(__file__).parents[1] / "faults"
 WOOD, CAR = atan(0.4), atan(0.3)

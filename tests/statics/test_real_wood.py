@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import tokyo_highway as th
-from benchmarks.cases import atan
-from benchmarks.highways import by_statics
+from benchmarks.inputs.cases import atan
+from benchmarks.inputs.highways import by_statics
 
 
 def margin(steps, toward=None, **pieces):

@@ -7,7 +7,7 @@ import random
 import pytest
 
 import tokyo_highway as th
-from benchmarks.slack import built, measure
+from benchmarks.inputs.slack import built, measure
 from tokyo_highway.geometry.contact_points import LEDGE
 from tokyo_highway.statics.slack import slack_of
 

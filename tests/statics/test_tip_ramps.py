@@ -6,8 +6,8 @@ import random
 import pytest
 
 import tokyo_highway as th
-from benchmarks.boxed_cases import DISC, LENGTH, entrance, ramp
-from benchmarks.disc_highways import BOXED, highway, stack
+from benchmarks.inputs.boxed_cases import DISC, LENGTH, entrance, ramp
+from benchmarks.inputs.disc_highways import BOXED, highway, stack
 from tokyo_highway.files.scenarios import resolve_scenario
 from tokyo_highway.geometry.seats import seated
 from tokyo_highway.model.actions import Place

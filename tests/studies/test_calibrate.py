@@ -13,7 +13,7 @@ from jsonschema import Draft7Validator
 
 import tokyo_highway as th
 from tokyo_highway.files.schema import SCHEMA_FILE
-from tokyo_highway.model.results import FailureMode
+from tokyo_highway.model.results.stability import FailureMode
 from tokyo_highway.studies.calibration.structures import Structure
 
 WOOD, CAR, BOARD, ASKEW = "friction.wood", "friction.car", "friction.board", "tolerance.askew"
@@ -72,7 +72,7 @@ def test_no_number_of_repeats_beats_the_level():
 
 def test_known_values_are_recovered_from_mujoco():
     pytest.importorskip("mujoco")
-    from benchmarks.calibration import holds, protocol_readings
+    from benchmarks.inputs.readings import holds, protocol_readings
 
     truth = {CAR: 0.22, WOOD: 0.55, BOARD: 0.45, "friction.end_grain": 0.3, ASKEW: 2.0}
     tables = protocol_readings(truth, np.random.default_rng(1))

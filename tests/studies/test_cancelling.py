@@ -3,7 +3,6 @@
 import pytest
 
 import tokyo_highway as th
-from tokyo_highway.model import heartbeat
 
 SHAKEN = th.Scenario([{"pillar": "p", "size": "short", "at": [0, 0]}, {"shake": 0.05, "seconds": 20}])
 STUDY = th.Study([SHAKEN], vary={"pillar.diameter": {"choices": [10, 12, 14]}}, minimize="wood")
@@ -24,7 +23,7 @@ class Enough(Exception):
 
 @pytest.mark.parametrize("job", JOBS)
 def test_the_callers_exception_ends_the_job(job, monkeypatch):
-    monkeypatch.setattr(heartbeat, "INTERVAL", 0.0)
+    monkeypatch.setattr("tokyo_highway.progress.INTERVAL", 0.0)
     heard = []
 
     def progress(done, total):
@@ -39,7 +38,7 @@ def test_the_callers_exception_ends_the_job(job, monkeypatch):
 
 
 def test_a_long_step_is_heard_from_before_it_ends(monkeypatch):
-    monkeypatch.setattr(heartbeat, "INTERVAL", 0.0)
+    monkeypatch.setattr("tokyo_highway.progress.INTERVAL", 0.0)
     heard = []
     th.run(
         th.Scenario([SHAKEN.steps[0], {"shake": 0.05, "seconds": 0.2}]), progress=lambda *n: heard.append(n)

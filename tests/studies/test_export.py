@@ -15,7 +15,7 @@ import trimesh
 from scipy.optimize import LinearConstraint, milp
 
 import tokyo_highway as th
-from tokyo_highway.model.stock import pack
+from tokyo_highway.studies.tuning.sawing import pack
 
 SVG = "{http://www.w3.org/2000/svg}"
 GRID = {"board.rows": 5, "board.holes": 7, "board.row_spacing": "2 in", "board.hole_spacing": "1 in"}

@@ -5,10 +5,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import tokyo_highway as th
-from benchmarks import cases
-from benchmarks.cases import IN_HOLES, atan, bridge
+from benchmarks.inputs import cases
+from benchmarks.inputs.cases import IN_HOLES, atan, bridge
+from tokyo_highway.statics.island import islands
 from tokyo_highway.statics.margin import joint_margins
-from tokyo_highway.studies.stability.weakest import islands_of
 
 TILTED = [
     case for case in cases.odd_limits(4, seed=4) if "tilt" in case.build(1)[-1] and "Ramp" not in case.name
@@ -104,7 +104,7 @@ def test_the_rose_and_the_joints_own_margins():
     found = margin(bridge("tall", "tall", 120, 0, fixed=False))
     truth = cases.tipping(th.PieceSet(), [("tall", "long")])
     assert min(found.by_direction().values()) == pytest.approx(truth, abs=0.1)
-    joints = joint_margins(islands_of(found.built.recording.end)[0], None, 90)
+    joints = joint_margins(next(islands(found.built.recording.end)), None, 90)
     by_piece = {piece: tilt for (piece, _), tilt in joints.items()}
     assert by_piece == pytest.approx({"a": truth, "b": truth, "r": atan(0.4)}, abs=0.15)
 

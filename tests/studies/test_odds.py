@@ -14,10 +14,10 @@ from distributed import Client, LocalCluster
 from scipy.stats import binomtest, norm
 
 import tokyo_highway as th
-from benchmarks.highways import highway as random_highway
+from benchmarks.inputs.highways import highway as random_highway
 from tokyo_highway.files.scenarios import resolve_scenario
 from tokyo_highway.parallel import map_jobs
-from tokyo_highway.studies.stability.intervals import interval
+from tokyo_highway.studies.intervals import interval
 from tokyo_highway.studies.stability.trials import Trials
 
 STREET = {"road": "r", "size": "long", "on": ["short A3", "short A6"]}

@@ -10,7 +10,7 @@ import pytest
 
 import tokyo_highway as th
 from tests.games import EAST, WEST, pillar, ram, road
-from tokyo_highway.cli import study_options
+from tokyo_highway.cli import arguments
 from tokyo_highway.cli.main import main
 
 QUICK = {"positions": 100}
@@ -122,7 +122,7 @@ def test_an_interrupted_review_gives_the_turns_that_are_done(jobs, tmp_path, cap
         if done:
             raise KeyboardInterrupt
 
-    monkeypatch.setattr(study_options, "progress_bar", lambda label: nullcontext(interrupt))
+    monkeypatch.setattr(arguments, "progress_bar", lambda label: nullcontext(interrupt))
     page = tmp_path / "review.html"
     words = ["review", "three-tiers", "--positions", "100", "--jobs", jobs, "--json", "--html", str(page)]
     assert main(words) == 130

@@ -8,9 +8,9 @@ import pytest
 from scipy.stats import ttest_rel
 
 import tokyo_highway as th
-from tokyo_highway.model.presets import PRESETS
-from tokyo_highway.studies.selfplay.pairs import PairedTotals
+from tokyo_highway.model.editions import PRESETS
 from tokyo_highway.studies.selfplay.tension import lead_changes, tension_of
+from tokyo_highway.studies.selfplay.totals import PairedTotals
 
 DUEL = {"preset": "duel"}
 

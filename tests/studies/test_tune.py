@@ -10,7 +10,7 @@ import trimesh
 from scipy.stats import norm
 
 import tokyo_highway as th
-from tokyo_highway.model import heartbeat
+from tokyo_highway import progress
 from tokyo_highway.studies.tuning.candidates import CandidateMeasurer
 
 PILLAR = th.Scenario([{"pillar": "p", "size": "tall", "at": [0, 0]}])
@@ -210,7 +210,7 @@ def test_no_rounding_noise_is_saved_or_reported(tmp_path, span):
 
 @pytest.mark.parametrize("job", [th.tune, th.sweep])
 def test_progress_counts_the_candidates(tmp_path, job, monkeypatch):
-    monkeypatch.setattr(heartbeat, "INTERVAL", 1e9)  # or a slow machine would hear a count twice
+    monkeypatch.setattr(progress, "INTERVAL", 1e9)  # or a slow machine would hear a count twice
     study = thinnest({**STOCK, "road.width": {"choices": [14, 18]}})
     fresh, cached = [], []
     job(study, cache=tmp_path, progress=lambda *count: fresh.append(count))

@@ -9,8 +9,8 @@ import pytest
 
 import tokyo_highway as th
 from tests.games import EAST, STEEP, WEST, car, game, pillar, ram, random_step, road
-from tokyo_highway.model.heartbeat import beat
-from tokyo_highway.model.results import piece_results
+from tokyo_highway.model.results.pieces import piece_results
+from tokyo_highway.progress import beat
 from tokyo_highway.webapp import commands
 from tokyo_highway.webapp.autosave import Autosave
 from tokyo_highway.webapp.cancelling import Cancelled, Job

@@ -7,10 +7,10 @@ import random
 from typing import Any
 
 from ..geometry.from_above import Line
-from ..model.box import BOXED, BUILDING_SIZE, Box
-from ..model.editions import usual_entrances
+from ..model.box import BUILDING_SIZE, Box
 from ..model.game_setup import Options
 from ..model.space import add, heading
+from ..rules.setups import usual_entrances
 
 WIDENING = 1.01  # of the circle in which spots are drawn, after each one that is taken
 
@@ -20,7 +20,7 @@ def random_buildings(rules: Options, box: Box, rng: random.Random) -> list[dict[
 
     Each leaves room for a pillar between itself and all else, so that no player is walled in.
     """
-    if rules["edition"] != BOXED:
+    if box.has_board:
         return []
     length, size = box["road.long"], BUILDING_SIZE
     corner = math.hypot(*size[:2]) / 2

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import random
+from dataclasses import dataclass
 from pathlib import Path
 
 from ..files import values
@@ -14,8 +15,10 @@ from ..play.legal_moves import sample_moves
 from ..rules.boxed.highways import open_ends
 from ..rules.boxed.scoring import cars_in_hand
 from .editions import bots_for
-from .search.bot import SearchBot
+from .search.analysis import DEFAULT, analyse
 from .user_bots import Bot, FileBot
+
+CAR_MOVE = 0.4  # times the positions, for choosing a car's place anew once the road stands
 
 
 def random_bot(game: Game, rng: random.Random) -> Steps:
@@ -62,3 +65,25 @@ def bot_named(given: str | Bot, where: Where) -> tuple[str, Bot]:
         )
     bundled: dict[str, Bot] = {"random": random_bot, "careful": careful_bot, "search": SearchBot()}
     return typed.lower(), bundled[typed.lower()]
+
+
+@dataclass(frozen=True)
+class SearchBot:
+    """Plays the best move that `analyse` finds with so many positions."""
+
+    positions: int = DEFAULT
+
+    def __call__(self, game: Game, rng: random.Random) -> Steps:
+        """Where cars move, it builds first. When asked again, it moves one among what really stands."""
+        ruleset, state = game.history.ruleset, game.history.state
+        built, moves_cars = ruleset.has_built(state), "car" in ruleset.move_kinds
+        if built and (not moves_cars or state.player in state.out):
+            return []
+        positions = round(self.positions * (CAR_MOVE if built else 1))
+        found = analyse(
+            game.history, rng, positions=positions, unsteadiness=game.unsteadiness, room=game.room
+        )
+        if not found.moves:  # every sampled move fell when it was simulated
+            return bots_for(state).careful(game, rng)
+        steps = found.moves[0].steps
+        return steps[0] if moves_cars and not built else steps

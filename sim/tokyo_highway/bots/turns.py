@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..files import values
+from ..lengths import shown_length
 from ..model.actions import Place
 from ..model.errors import IllegalMove, InputError, SimulationError
 from ..model.recording import Recording
-from ..model.units import shown_length
 from ..physics.step import hold_in_place
 from ..play.game import Game, Steps
 from ..play.legal_moves import TRIES, MoveFinder

@@ -50,7 +50,7 @@ train.help = train.short_help
 
 
 def command(path: str, summary: str, details: str, *params: click.Parameter, group: Group = highway) -> None:
-    """Declare a command. With the path "tuning.sweep", it calls `sweep_command` in `tuning_commands.py`."""
+    """Declare a command. With the path "study.sweep", it calls `sweep_command` in `study_commands.py`."""
     module, name = path.split(".")
 
     def call(**arguments: Any) -> Any:
@@ -83,7 +83,7 @@ command(
     *tables("turns", "scores", "nudges", "pieces", "events", "poses", "forces"),
 )
 command(
-    "review.review",
+    "study.review",
     "Find where a recorded game was won and lost, and how near it came to falling.",
     "FILE is a game record or an example's name.",
     Argument(["file"], metavar="FILE"),
@@ -103,7 +103,7 @@ command(
     UNITS,
 )
 command(
-    "stability.margin",
+    "study.margin",
     "Find how far the table can tilt before a structure gives way, and where.",
     "FILE is a scenario, a game record or an example's name. A game is measured in its last position.",
     Argument(["file"], metavar="FILE"),
@@ -117,7 +117,7 @@ command(
     UNITS,
 )
 command(
-    "stability.odds",
+    "study.odds",
     "Find how often a structure stands when it is built with small random errors.",
     "FILE is a scenario, a game record or an example's name. A game's last position is built.",
     Argument(["file"], metavar="FILE"),
@@ -134,7 +134,7 @@ command(
     UNITS,
 )
 command(
-    "calibration.calibrate",
+    "study.calibrate",
     "Fit frictions and the saw's error to tilts that you measured on your own table.",
     "FILE lists structures and the tilts at which they went. Start with `highway new NAME --from calibrate`.",
     Argument(["file"], metavar="FILE"),
@@ -145,7 +145,7 @@ command(
     UNITS,
 )
 command(
-    "tuning.tune",
+    "study.tune",
     "Find the piece dimensions that best meet a study's requirements.",
     "STUDY is a study file or an example's name.",
     *STUDY,
@@ -153,7 +153,7 @@ command(
     *tables("candidates", "scenarios", "ranking"),
 )
 command(
-    "tuning.sweep",
+    "study.sweep",
     "Measure a grid of values for one or two piece dimensions.",
     "STUDY is a study file or an example's name. With --vary it is a scenario.",
     *STUDY,
@@ -163,7 +163,7 @@ command(
     *tables("candidates", "scenarios", "ranking"),
 )
 command(
-    "selfplay.selfplay",
+    "study.selfplay",
     "Let bots play many games, to test dimensions and rules.",
     "BOT is random, careful, search, or your own function as FILE.py:FUNCTION.",
     option("--bots A,B,C", "a BOT for each seat in turn, or one for all", default="careful"),
@@ -201,7 +201,7 @@ command(
     UNITS,
 )
 command(
-    "tuning.export",
+    "study.export",
     "Write STL files, a cutting list and a laser drawing for a full box.",
     "DIR is the folder to write them in.",
     Argument(["folder"], metavar="DIR"),

@@ -13,13 +13,9 @@ from contextlib import AbstractContextManager, contextmanager
 from types import SimpleNamespace
 from typing import Any, TextIO
 
-from ..model.errors import InputError, SimulationError, printable
-from ..model.statuses import BAD_INPUT as BAD_INPUT
-from ..model.statuses import FAILED as FAILED
-from ..model.statuses import NO_VERDICT as NO_VERDICT
-from ..model.statuses import OK as OK
-from ..model.text_encoding import encoding_warnings
-from ..model.units import read_unit, units
+from ..lengths import read_unit, units
+from ..model.errors import BAD_INPUT, InputError, SimulationError, printable
+from ..text_encoding import encoding_warnings
 
 INTERRUPTED = 130
 LOG_INTERVAL = 10.0  # s between two lines of progress in a log

@@ -6,10 +6,10 @@ import shlex
 from types import SimpleNamespace
 
 from ..files.starting_files import PROTOCOL, check_example, check_schema_path, examples, new, schema
-from ..model.errors import printable
-from ..model.presets import PRESET, PRESETS
+from ..model.editions import PRESET, PRESETS
+from ..model.errors import OK, printable
 from ..views.text import columns
-from .console import OK, print_json, show
+from .console import print_json, show
 
 
 def list_command(arguments: SimpleNamespace) -> int:

@@ -9,9 +9,9 @@ from collections.abc import Sequence
 
 from click.exceptions import Exit
 
-from ..model.errors import InputError, SimulationError
+from ..model.errors import BAD_INPUT, NO_VERDICT, InputError, SimulationError
 from .commands import highway
-from .console import BAD_INPUT, INTERRUPTED, NO_VERDICT, complain, discard, print_json
+from .console import INTERRUPTED, complain, discard, print_json
 
 _FAILED_WRITE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO, errno.EBADF)
 

@@ -19,8 +19,8 @@ from ..files.loading import Loaded
 from ..files.overwriting import check_outputs, check_same_kind
 from ..model.errors import InputError, SimulationError
 from ..views.tabular import Tabular, check_csv_path
+from .arguments import changes, file_names, is_suite
 from .console import complain, say
-from .suite import changes, file_names, is_suite
 
 PICTURES = ("html", "plot", "gif")
 OPTIONS = (*PICTURES, "save_scenario", "save_record", "save_failure", "out", "csv")

@@ -16,17 +16,17 @@ from ..files.finding import examples, find
 from ..files.loading import load_with_overrides, overridden
 from ..files.overwriting import check_outputs, check_same_kind, input_files
 from ..files.settings import PieceSettings
-from ..model.errors import InputError, Where, printable
+from ..model.errors import OK, InputError, Where, printable
 from ..parallel import processes
 from ..webapp.autosave import Autosave
 from ..webapp.saved_sessions import SavedSessions
 from ..webapp.server import listen, web_server
 from ..webapp.session import Session
 from ..webapp.startup import start_opening
-from .console import OK, complain, print_json, say, warning_lines
+from .arguments import changes
+from .console import complain, print_json, say, warning_lines
 from .folders import state_folder
 from .outputs import browse
-from .suite import changes
 
 PORT = 8765
 

@@ -7,13 +7,14 @@ from functools import partial
 from types import SimpleNamespace
 from typing import Any
 
+from ..files.loading import files_of
 from ..files.overwriting import check_outputs
-from ..files.suite_files import files_of
+from ..model.errors import BAD_INPUT, FAILED, NO_VERDICT, OK
 from ..studies.suite import JOBS, do_file, run_suite
 from ..views.tabular import check_csv_path
 from . import outputs
-from .console import BAD_INPUT, FAILED, NO_VERDICT, OK, complain, progress_bar, say, show
-from .suite import changes, is_suite
+from .arguments import changes, is_suite
+from .console import complain, progress_bar, say, show
 
 
 def run_command(arguments: SimpleNamespace) -> int:

@@ -18,8 +18,8 @@ from tokyo_train.practice import practise
 from tokyo_train.solver import mean_swaps
 
 from ..files import disk, values
-from ..model.errors import InputError, Where, printable, quoted
-from .console import OK, show
+from ..model.errors import OK, InputError, Where, printable, quoted
+from .console import show
 
 Report = tuple[dict[str, Any], list[str]]
 

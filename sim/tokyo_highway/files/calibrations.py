@@ -2,24 +2,21 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
 from ..model import limits
-from ..model.errors import InputError, Where, choices, quoted
+from ..model.errors import Where, choices, quoted
 from ..model.results.calibration import ASKEW, FRICTIONS
 from . import disk, values
-from .file_kinds import Document, FileTable, check_format, locate, wrong_kind_error
-from .finding import examples, find
+from .file_kinds import Document, FileTable, locate
 from .piece_keys import PIECE_KEYS
 from .piece_sets import PieceSet, read_settings
 from .scenarios import Scenario
 from .settings import PieceSettings
-from .single_files import is_calibration, read_single_file
-from .studies import is_study
+from .single_files import load_named
 from .tables import HERE, TEXT, Key, Table, number, one_or_list_schema, reference
 from .values import Numbers
 
@@ -191,21 +188,7 @@ def _scenario(given: Any, folder: Path, where: Where, number: int) -> tuple[str,
     """Load the scenario that a table names, and give it with its name. Its steps are checked later."""
     if isinstance(given, Scenario):
         return given.title or f"scenario {number}", given
-    typed = values.text(values.plain(given, where), where).strip().replace("\\", "/")
-    try:
-        path = find(typed if typed in examples() and not os.path.lexists(folder / typed) else folder / typed)
-        place = Where((str(path),))
-        table = disk.read_table(path, place)
-        check_format(table, place)
-        if is_calibration(table) or is_study(table):
-            noun = "calibration" if is_calibration(table) else "study"
-            raise place.error(f"this is a {noun}, not a scenario.")
-        found = read_single_file(table, path)
-        if not isinstance(found, Scenario):
-            raise wrong_kind_error(found.noun, "scenario", place)
-    except InputError as error:
-        raise where.error(str(error)) from None
-    return typed, found
+    return load_named(Scenario, given, folder, where)
 
 
 def scenario_settings(

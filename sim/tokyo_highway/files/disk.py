@@ -18,7 +18,7 @@ import tomlkit
 
 from ..model import limits
 from ..model.errors import InputError, Where, quoted
-from ..model.text_encoding import decode_text, encoding_advice, warn_of_encoding
+from ..text_encoding import decode_text, encoding_advice, warn_of_encoding
 from .decimal_commas import refuse_decimal_commas
 
 PathLike = str | os.PathLike[str]

@@ -9,8 +9,8 @@ from typing import Annotated, Any, ClassVar, Self
 from ..model import limits
 from ..model.errors import InputError, Where
 from . import disk, values
-from .piece_keys import ANY_NUMBER
 from .tables import HERE, TEXT, Key, Table, map_schema, number_schema, reference
+from .values import ANY_NUMBER
 
 FORMAT = 1
 # For each kind of file, the advice for someone who gave it to the wrong command.

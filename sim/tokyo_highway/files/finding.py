@@ -6,7 +6,7 @@ import glob
 import os
 from pathlib import Path
 
-from ..model.bundled import bundled
+from ..bundled import bundled
 from ..model.errors import InputError, choices, quoted
 from . import disk, values
 

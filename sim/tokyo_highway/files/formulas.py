@@ -12,9 +12,9 @@ import unicodedata
 from collections.abc import Collection, Mapping
 from typing import Literal, NamedTuple
 
+from ..lengths import MM_PER_UNIT, is_length
 from ..model import limits
 from ..model.errors import InputError, Where, choices, quoted
-from ..model.units import MM_PER_UNIT, is_length
 
 Measure = Literal["length", "other", "either"]  # what a formula must give
 

@@ -7,12 +7,13 @@ from collections.abc import Mapping
 from typing import Annotated, Any
 
 from ..model import limits
-from ..model.box import BOXED, BUILDING_SIZE, Box
-from ..model.editions import PLAYERS, setup_for, usual_entrances
+from ..model.box import BUILDING_SIZE, Box
+from ..model.editions import PLAYERS
 from ..model.errors import Where
 from ..model.frozen import FrozenMap
 from ..model.game_setup import Building, Entrance, GameSetup, Layout, Options
 from ..model.space import Vec
+from ..rules.setups import setup_for, usual_entrances
 from . import values
 from .tables import Schema, Table, list_schema, number, reference, table_schema, vector
 from .values import Numbers
@@ -54,7 +55,7 @@ def read_setup(
 ) -> GameSetup:
     """The players and pieces of a game with these rules, this piece set and this `[setup]` table."""
     players = PLAYERS[: rules["players"]]
-    if typed and rules["edition"] != BOXED:
+    if typed and box.has_board:
         raise where.error('only the boxed edition has a set-up to choose. Add edition = "boxed" to [rules].')
     values.table(typed, where, (*players, "buildings"))
     usual, entrances = usual_entrances(len(players), box), {}

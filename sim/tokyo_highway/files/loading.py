@@ -4,19 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from functools import partial
+from pathlib import Path
 from typing import Any, TypeVar
 
 from ..model.errors import InputError, Where
+from ..text_encoding import encoding_warnings
 from . import disk
 from .calibrations import Calibration, scenario_settings
 from .file_kinds import HOW_TO_USE, check_format, wrong_kind_error
-from .finding import find
+from .finding import SUFFIXES, find
 from .piece_sets import PieceSet
 from .records import Record, resolve_record
 from .scenarios import Scenario, resolve_scenario
 from .settings import PieceSettings
-from .single_files import is_calibration, read_single_file
-from .studies import Study, check_study, is_study, refuse_study
+from .single_files import is_calibration, is_study, read_single_file
+from .studies import Study, check_study
 
 Pieces = PieceSet | Mapping[str, Any] | disk.PathLike | None  # what `--pieces` may be
 Loaded = Scenario | Record | Study | Calibration | PieceSet
@@ -82,9 +84,6 @@ def check(found: Loaded, pieces: Pieces = None, changes: Mapping[str, Any] | Non
 
 def from_table(table: Mapping[str, Any], source: disk.PathLike) -> Scenario | Record | PieceSet:
     """Build and check a scenario, a record or a piece set from the keys of a file that is already parsed."""
-    where = Where((str(source),))
-    check_format(table, where)
-    refuse_study(table, where)
     found = read_single_file(table, source)
     check(found)
     return found
@@ -139,3 +138,38 @@ def overridden(
             found.settings if isinstance(found, PieceSet) else found.settings.pieces_only()
         )
     return settings.changed(changes, Where(("--set",))) if changes else settings
+
+
+def as_folder(typed: str) -> Path | None:
+    try:
+        return Path(typed) if typed and Path(typed).is_dir() else None
+    except OSError:
+        return None
+
+
+def files_of(typed: str, kind: type) -> list[str]:
+    """Return the files of the wanted kind in a folder, or the name itself if it is not a folder."""
+    folder = as_folder(typed)
+    if folder is None:
+        return [typed]
+    found = [
+        str(path)
+        for path in sorted(folder.rglob("*"))
+        if path.suffix.lower() in SUFFIXES
+        and not any(part.startswith(".") for part in path.relative_to(folder).parts)
+        and path.is_file()
+        and _may_hold(path, kind)
+    ]
+    if not found:
+        raise InputError(
+            f"{typed}: there is nothing to do: the folder holds no {KINDS[kind][0]} in a .toml or .json file."
+        )
+    return found
+
+
+def _may_hold(path: Path, kind: type) -> bool:
+    try:
+        with encoding_warnings():  # those of the files that are kept come again when they are run
+            return isinstance(load_unchecked(path), kind)
+    except InputError:
+        return True  # keep an unreadable file in the suite, so that its error is reported

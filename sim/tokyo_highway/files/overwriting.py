@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..model.errors import InputError, Where
-from ..model.text_encoding import encoding_warnings
+from ..text_encoding import encoding_warnings
 from . import disk
 from .calibrations import Calibration
 from .finding import find
@@ -15,8 +15,8 @@ from .loading import Loaded, Pieces, load_unchecked
 from .piece_keys import MESH
 from .piece_sets import PieceSet
 from .settings import PieceSettings, flat_keys
-from .single_files import is_calibration, single_file_kind
-from .studies import Study, is_study
+from .single_files import is_calibration, is_study, single_file_kind
+from .studies import Study
 
 Input = Loaded | Pieces
 SCHEMA = "JSON Schema"

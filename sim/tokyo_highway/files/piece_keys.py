@@ -12,11 +12,10 @@ from dataclasses import replace
 from typing import Any
 
 from ..model import limits
-from ..model.box import EDITIONS
+from ..model.editions import EDITIONS
 from ..model.errors import InputError, Where
 from .tables import HERE, Key, number, number_schema, with_limits, word
-from .values import ANY_NUMBER as ANY_NUMBER
-from .values import Numbers
+from .values import ANY_NUMBER, Numbers
 
 MESH = "car.mesh"
 EDITION = "edition"

@@ -7,26 +7,33 @@ from dataclasses import dataclass, field
 from typing import Annotated, Any, NamedTuple
 
 from ..model import limits
-from ..model.box import PEGBOARD, Box
-from ..model.editions import EDITION_OPTIONS, PLAYERS, REASONS, RULE_OPTIONS
+from ..model.box import Box
+from ..model.editions import (
+    DEFAULT_EDITION,
+    EDITION_OPTIONS,
+    EDITIONS,
+    PLAYERS,
+    PRESET,
+    PRESETS,
+    RULE_OPTIONS,
+)
 from ..model.errors import Where, choices
 from ..model.frozen import FrozenMap, thaw
 from ..model.game import Observed
 from ..model.game_setup import Options
-from ..model.presets import PRESET, PRESETS
 from . import disk, values
 from .file_kinds import Document, FileTable, heading, locate
 from .layouts import read_setup
 from .piece_sets import PieceSet, read_settings
 from .settings import PieceSettings
-from .steps.context import PieceIds, StepContext
 from .steps.reader import read_game_step, read_observed
+from .steps.step_kind import PieceIds, StepContext
 from .steps.typed_dicts import Turn
 from .tables import Key, Table, flag, list_of, reference
 from .values import Numbers
 
 _RESULTS = (*PLAYERS, "draw", "unfinished")
-_REASONS = tuple(dict.fromkeys(reason for reasons in REASONS.values() for reason in reasons))
+_REASONS = tuple(dict.fromkeys(reason for edition in EDITIONS.values() for reason in edition.reasons))
 SHORT_TURNS = ("to", "exit")  # a turn that has just one step with such a verb may be written as that step
 
 
@@ -158,9 +165,9 @@ def read_rules(typed: Any, where: Where) -> Options:
     given = {**PRESETS[preset].rules, **given} if preset else given
     found = {key: _option(given.get(key, v[0]), where.at(key), v) for key, v in RULE_OPTIONS.items()}
     own = EDITION_OPTIONS[found["edition"]]
-    if preset and found["edition"] != PEGBOARD:
+    if preset and found["edition"] != DEFAULT_EDITION:
         raise where.at(PRESET).error(
-            f"{preset} is for the {PEGBOARD} edition, not the {found['edition']} one."
+            f"{preset} is for the {DEFAULT_EDITION} edition, not the {found['edition']} one."
         )
     for key in given:
         if key not in own and found[key] != RULE_OPTIONS[key][0]:
@@ -176,7 +183,7 @@ def read_rules(typed: Any, where: Where) -> Options:
 
 def saved_rules(rules: Options) -> dict[str, Any]:
     """The `[rules]` table to save. It names the edition and the players unless they are the default ones."""
-    usual = rules["edition"] == PEGBOARD and rules["players"] == 2
+    usual = rules["edition"] == DEFAULT_EDITION and rules["players"] == 2
     return {key: value for key, value in rules.items() if not (usual and key in ("edition", "players"))}
 
 

@@ -14,8 +14,8 @@ from . import disk, values
 from .file_kinds import Document, FileTable, heading, locate
 from .piece_sets import PieceSet, read_settings
 from .settings import PieceSettings
-from .steps.context import StepContext
 from .steps.reader import read_scenario_step
+from .steps.step_kind import StepContext
 from .steps.typed_dicts import Step
 from .tables import Key, Table, flag, list_of, map_schema, reference, word
 from .tolerances import DEFAULT_TOLERANCE, read_tolerance

@@ -15,8 +15,7 @@ from pydantic.json_schema import GenerateJsonSchema
 from pydantic_core.core_schema import WithDefaultSchema
 
 from ..model.box import DEFAULTS
-from ..model.editions import RULE_OPTIONS
-from ..model.presets import PRESET, PRESETS
+from ..model.editions import PRESET, PRESETS, RULE_OPTIONS
 from . import disk
 from .calibrations import CalibrationFile, SeenTable
 from .layouts import LAYOUT_SCHEMA, BuildingTable, EntranceTable

@@ -12,10 +12,10 @@ from pathlib import Path
 from typing import Any
 
 from ..model import limits
-from ..model.box import DEFAULTS, EDITIONS, FOLLOWS, OWN_KEYS, PEGBOARD, Box, CarMesh, defaults_for
+from ..model.box import DEFAULTS, FOLLOWS, Box, CarMesh, defaults_for, foreign_keys
+from ..model.editions import DEFAULT_EDITION, EDITIONS, PRESET, PRESETS
 from ..model.errors import InputError, Where, choices, quoted
 from ..model.frozen import FrozenMap
-from ..model.presets import PRESET, PRESETS
 from . import disk, formulas, values
 from .piece_keys import EDITION, MESH, PIECE_KEYS, read_value
 from .values import Numbers
@@ -46,7 +46,7 @@ class PieceSettings:
 
     @property
     def edition(self) -> str:
-        return self.game[0] if self.game else str(self.pieces.get(EDITION, PEGBOARD))
+        return self.game[0] if self.game else str(self.pieces.get(EDITION, DEFAULT_EDITION))
 
     @property
     def players(self) -> int:
@@ -62,8 +62,7 @@ class PieceSettings:
         """The keys that have an effect. A piece set that names no edition may be meant for either."""
         if not self.game and EDITION not in self.pieces:
             return list(PIECE_KEYS)
-        foreign = tuple(start for name, own in OWN_KEYS.items() if name != self.edition for start in own)
-        return [key for key in PIECE_KEYS if not key.startswith(foreign)]
+        return [key for key in PIECE_KEYS if not key.startswith(foreign_keys(self.edition))]
 
     def for_game(self, rules: Mapping[str, Any]) -> PieceSettings:
         """The same settings in a game with these rule options, which `read_rules` has checked.
@@ -76,7 +75,7 @@ class PieceSettings:
 
     def outside_game(self) -> PieceSettings:
         """Settings that give the same dimensions to a scenario as these do to a game."""
-        named = {} if self.edition == PEGBOARD else {EDITION: self.edition}
+        named = {} if self.edition == DEFAULT_EDITION else {EDITION: self.edition}
         return PieceSettings(FrozenMap({**named, **self.pieces}), self.params, self.origins)
 
     @classmethod
@@ -174,16 +173,16 @@ class PieceSettings:
                 )
         self._refuse_unused(known)
         found = FrozenMap({key: known[key] for key in DEFAULTS})
-        return Box(found, mesh, has_board=self.edition == PEGBOARD, edition=self.edition), numbers
+        return Box(found, mesh, has_board=EDITIONS[self.edition].has_board, edition=self.edition), numbers
 
     def _refuse_unused(self, known: Mapping[str, float]) -> None:
         """Refuse a changed key that only the other edition has, since it would do nothing."""
-        if not self.game and self.edition == PEGBOARD:
+        if not self.game and self.edition == DEFAULT_EDITION:
             return  # a piece set that names no edition may be meant for either
         other = next(edition for edition in EDITIONS if edition != self.edition)
         for key in self.pieces:
-            if key.startswith(OWN_KEYS[other]) and known[key] != DEFAULTS[key]:
-                valid = (name for name in DEFAULTS if not name.startswith(OWN_KEYS[other]))
+            if key.startswith(EDITIONS[other].own_keys) and known[key] != DEFAULTS[key]:
+                valid = (name for name in DEFAULTS if not name.startswith(EDITIONS[other].own_keys))
                 raise self.origins[key].error(
                     f"only the {other} edition has this key, and this is the {self.edition} edition. "
                     f"{choices(key.replace('pillar', 'disc'), valid)}"

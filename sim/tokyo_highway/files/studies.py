@@ -10,7 +10,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from ..model.box import DEFAULTS, OWN_KEYS, PEGBOARD
+from ..model.box import DEFAULTS
+from ..model.editions import DEFAULT_EDITION, EDITIONS
 from ..model.errors import InputError, Where, choices
 from ..model.frozen import FrozenMap, thaw
 from ..model.game_setup import Options
@@ -22,8 +23,6 @@ from .records import Record, resolve_record
 from .scenarios import Scenario, resolve_scenario
 from .settings import PieceSettings
 from .study_reader import Aim, PlayTest, Range, StudiedScenario, StudyReader
-from .study_reader import is_study as is_study
-from .study_reader import refuse_study as refuse_study
 from .study_tables import (
     FIGURES,
     StudyFile,
@@ -100,7 +99,7 @@ class Study(Document):
         first = next(iter(owners[1:]), PieceSettings()).then(settings)
         bands = FrozenMap({key: band for key, band in shared.items() if key in STUDIED})
         test = reader.play_test(file.selfplay, bands, first)
-        if (game := first.for_game(test.rules)).edition != PEGBOARD:  # its ranges may use its defaults
+        if (game := first.for_game(test.rules)).edition != DEFAULT_EDITION:  # its ranges may use its defaults
             reader.numbers = _own_numbers(replace(settings, game=game.game), override)
         keys = [*DEFAULTS, *(f"params.{name}" for s in owners for name in s.params), *VARIED]
         users = first if file.selfplay is None else game
@@ -211,9 +210,9 @@ def _check_figures(names: Sequence[str], rules: Options, where: Where) -> None:
 
 def _check_varied_keys(ranges: Mapping[str, Range], users: Sequence[PieceSettings], where: Where) -> None:
     """Refuse a varied key that the edition of one of the study's games or scenarios does not have."""
-    editions = {own.edition for own in users if own.game or own.edition != PEGBOARD}
-    for key, (owner, starts) in itertools.product(ranges, OWN_KEYS.items()):
-        if key.startswith(starts) and (others := editions - {owner}):
+    editions = {own.edition for own in users if own.game or own.edition != DEFAULT_EDITION}
+    for key, (owner, edition) in itertools.product(ranges, EDITIONS.items()):
+        if key.startswith(starts := edition.own_keys) and (others := editions - {owner}):
             raise where.at(key).error(
                 f"only the {owner} edition has this key, and the study uses the {others.pop()} edition. "
                 f"{choices(key.replace('pillar', 'disc'), (k for k in DEFAULTS if not k.startswith(starts)))}"

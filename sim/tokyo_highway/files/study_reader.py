@@ -11,19 +11,17 @@ from typing import Any, NamedTuple
 
 from ..model.box import DEFAULTS
 from ..model.editions import PLAYERS
-from ..model.errors import InputError, Where, choices, quoted
+from ..model.errors import Where, choices, quoted
 from ..model.frozen import FrozenMap
 from ..model.game_setup import Options
-from ..model.results import Candidate
+from ..model.results.tuning import Candidate
 from ..model.selfplay_stats import STUDIED
-from . import disk, values
-from .file_kinds import check_format, wrong_kind_error
-from .finding import examples, find
-from .piece_keys import ANY_NUMBER, is_count, read_value
+from . import values
+from .piece_keys import is_count, read_value
 from .records import Record, read_rules, saved_rules
-from .scenarios import Scenario, ScenarioFile
+from .scenarios import Scenario
 from .settings import PieceSettings
-from .single_files import read_single_file
+from .single_files import Named, load_named
 from .study_tables import (
     FIGURE_UNITS,
     FIGURES,
@@ -32,11 +30,10 @@ from .study_tables import (
     MOST_KEYS,
     ScenarioEntry,
     SelfplayTable,
-    StudyFile,
     check_bot_count,
 )
 from .tolerances import VARIED, read_varied
-from .values import Numbers
+from .values import ANY_NUMBER, Numbers
 
 
 class Range(NamedTuple):
@@ -82,34 +79,8 @@ class PlayTest(NamedTuple):
     @property
     def options(self) -> dict[str, Any]:
         """The keys of `[selfplay]`, which are those of `selfplay()` too."""
-        two = len(self.bots) == 2
-        seats = {"red": self.bots[0], "blue": self.bots[1]} if two else {"bots": self.bots}
         hand = {"unsteadiness": self.unsteadiness, **({"room": self.room} if self.room else {})}
-        return {"games": self.games, **seats, **hand, "rules": saved_rules(self.rules)}
-
-
-def is_study(table: Mapping[str, Any]) -> bool:
-    """Whether the keys of a file are those of a study."""
-    own_keys = StudyFile.model_fields.keys() - ScenarioFile.model_fields.keys()
-    return not {"steps", "turn"} & set(table) and any(key in own_keys for key in table)
-
-
-def refuse_study(table: Mapping[str, Any], where: Where) -> None:
-    if is_study(table):
-        raise where.error("this is a study, and a study cannot name another.")
-
-
-def _load_named_file(kind: type[Scenario | Record], given: disk.PathLike) -> Scenario | Record:
-    """Load a scenario or a game that a study names. Its steps are checked later, with the study's pieces."""
-    path = find(given)
-    where = Where((str(path),))
-    table = disk.read_table(path, where)
-    check_format(table, where)
-    refuse_study(table, where)
-    found = read_single_file(table, path)
-    if not isinstance(found, kind):
-        raise wrong_kind_error(found.noun, kind.noun, Where((str(given),)))
-    return found
+        return {"games": self.games, "bots": self.bots, **hand, "rules": saved_rules(self.rules)}
 
 
 @dataclass
@@ -128,18 +99,13 @@ class StudyReader:
         single = isinstance(entries, str | os.PathLike | Scenario | Record)
         return [entries] if single else values.items(entries, self.where.at(key), MOST_FILES, key)
 
-    def document(self, kind: type[Scenario | Record], entry: Any, key: str) -> tuple[str, Any]:
+    def document(self, kind: type[Named], entry: Any, key: str) -> tuple[str, Any]:
         """Load a scenario or a game, and give it a name that is unique in the study."""
         where = self.where.at(key)
         name = f"{key[:-1]} {len(self.names) + 1}"
         if not isinstance(entry, kind):
-            typed = values.text(values.plain(entry, where), where).strip().replace("\\", "/")
-            path = self.folder / typed
-            use_example = typed in examples() and not os.path.lexists(path)
-            try:
-                entry, name = _load_named_file(kind, typed if use_example else path.absolute()), path.stem
-            except InputError as error:
-                raise where.error(str(error)) from None
+            typed, entry = load_named(kind, entry, self.folder, where)
+            name = Path(typed).stem
             self.from_files.append(entry)
         self.names.append(name)
         return f"{name} ({self.names.count(name)})" if self.names.count(name) > 1 else name, entry

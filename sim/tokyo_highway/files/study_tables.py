@@ -8,11 +8,10 @@ from typing import Annotated, Any
 from ..model import limits
 from ..model.editions import PLAYERS
 from ..model.errors import Where
-from ..model.fingers import ROOM
+from ..model.limits import ROOM
 from ..model.selfplay_stats import BOTS, STUDIED, UNSTEADINESS
 from . import values
 from .file_kinds import FileTable
-from .piece_keys import ANY_NUMBER
 from .tables import (
     HERE,
     TEXT,
@@ -32,7 +31,7 @@ from .tables import (
     table_schema,
     word,
 )
-from .values import Numbers
+from .values import ANY_NUMBER, Numbers
 
 # The figures of a scenario, with the values that each can have.
 FIGURES = {"margin": (0.0, 90.0), "odds": (0.0, 1.0), "slack": (0.0, limits.DIMENSION[1]), "room": ROOM}

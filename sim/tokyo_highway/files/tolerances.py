@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from typing import Annotated, Any
 
 from ..model import limits
+from ..model.box import WOOD_ERRORS
 from ..model.errors import InputError, Where
 from ..model.frozen import FrozenMap
-from ..model.wood import WOOD_ERRORS
 from .tables import Table, number, word
 from .values import Numbers
 

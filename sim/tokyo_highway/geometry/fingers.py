@@ -15,7 +15,7 @@ from typing import NamedTuple
 from scipy.spatial.transform import Rotation
 
 from ..model.box import Box
-from ..model.fingers import MOST_ROOM
+from ..model.limits import MOST_ROOM
 from ..model.position import TOUCH, Piece
 from ..model.space import Bounds, Pose, Quat, Vec, X, Y, Z, add, compose, cross, dot, heading, rotate, scale
 from . import convex, gaps

@@ -12,12 +12,12 @@ import manifold3d
 import numpy as np
 import trimesh
 
+from ..bundled import bundled
 from ..model import limits
 from ..model.box import Box, CarMesh, Cut, Shape
-from ..model.bundled import bundled
 from ..model.errors import InputError
 from ..model.space import Vec
-from ..model.text_encoding import decode_text
+from ..text_encoding import decode_text
 from .shells import enclosed_solid, manifold_of
 
 SIDES = 256  # of a pillar; its volume then falls short of a true cylinder's by 0.01%

@@ -8,6 +8,7 @@ from __future__ import annotations
 import math
 from dataclasses import replace
 
+from ..lengths import shown_length
 from ..model.actions import Place
 from ..model.box import Box, Cut, Flaws, Shape
 from ..model.errors import InputError
@@ -30,7 +31,6 @@ from ..model.space import (
     turn,
     unit,
 )
-from ..model.units import shown_length
 from . import gaps
 from .ground import ground_of
 from .lowering import lowered

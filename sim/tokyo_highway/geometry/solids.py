@@ -47,13 +47,6 @@ class Part:
             return pose
         return Pose(pose.to_board(self.frame.position), compose(pose.xyzw, self.frame.xyzw))
 
-    def depth_of(self, x: float, y: float) -> float:
-        """How far a point lies inside the outline of a box, a round cylinder or a stadium, in x and y."""
-        (cx, cy, _), (hx, hy, _) = self.centre, self.half
-        if self.form == "box":
-            return min(hx - abs(x - cx), hy - abs(y - cy))
-        return hy - math.hypot(max(0.0, abs(x - cx) - (hx - hy)), y - cy)
-
     def core_point(self, toward: Vec) -> Vec:
         """The point of the core that lies furthest in a direction."""
         dx, dy, dz = toward

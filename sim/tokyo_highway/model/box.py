@@ -8,17 +8,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from .editions import DEFAULT_EDITION, DISCS, EDITIONS, Edition
 from .frozen import FrozenMap
 from .space import Vec
 
 Kind = Literal["pillar", "road", "car", "block"]
 KINDS: tuple[Kind, ...] = ("pillar", "road", "car", "block")
-SIZES = {"pillar": ("short", "medium", "tall"), "road": ("short", "long")}
-GREY, YELLOW = DISCS = ("grey", "yellow")  # to the physics a disc is a low pillar, with one of these sizes
 BUILDING = "building"  # the size's name of a block that stands in the way in the boxed game
 BUILDING_SIZE = (30.0, 30.0, 80.0)  # assumed
-BOXED_SIZES = {"pillar": DISCS, "road": ("long",)}
-PEGBOARD, BOXED = EDITIONS = ("pegboard", "boxed")
 
 # Assumed values, not measurements of a real set. They belong to file format 1 and never change.
 DEFAULTS: FrozenMap[float] = FrozenMap(
@@ -65,32 +62,22 @@ DEFAULTS: FrozenMap[float] = FrozenMap(
         "wood.strength": 100.0,
     }
 )
-# The boxed edition's roads and cars are assumed to be craft sticks, and cars that fit on them.
-_BOXED_DIMENSIONS = {
-    "road.long": 114.0,
-    "road.width": 10.0,
-    "road.thickness": 2.0,
-    "car.length": 15.0,
-    "car.width": 7.0,
-    "car.height": 6.0,
-}
-_BOXED_COUNT_KEYS = ("box.cars", "box.disc.grey", "box.disc.yellow", "box.road.long", "box.buildings")
-_BOXED_COUNTS = {2: (10, 30, 3, 15, 0), 3: (8, 25, 2, 12, 4), 4: (7, 20, 2, 9, 4)}  # by the number of players
-# The beginnings of the keys that only one edition's games use.
-OWN_KEYS = {
-    PEGBOARD: ("pillar.", "road.short", "board.", "box.pillar.", "box.road.short"),
-    BOXED: ("disc.", "box.disc.", "box.buildings"),
-}
 FOLLOWS = {"friction.end_grain": "friction.wood"}  # a key that is not given has the value of this other one
 SNUG = 1e-6  # mm; a pillar with less play than this is fixed in its hole
+
+# The keys of `[tolerance]` that make a piece imperfect. The others apply only to scenarios.
+WOOD_ERRORS = ("askew", "bow", "twist", "diameter", "density")
 
 
 def defaults_for(edition: str, players: int = 2) -> FrozenMap[float]:
     """The value of every key of the piece set that a file does not give."""
-    if edition == PEGBOARD:
-        return DEFAULTS
-    counts = dict(zip(_BOXED_COUNT_KEYS, map(float, _BOXED_COUNTS[players]), strict=True))
-    return FrozenMap({**DEFAULTS, **_BOXED_DIMENSIONS, **counts})
+    own = EDITIONS[edition]
+    return FrozenMap({**DEFAULTS, **own.dimensions, **own.counts.get(players, {})})
+
+
+def foreign_keys(edition: str) -> tuple[str, ...]:
+    """The beginnings of the piece keys that mean nothing in this edition."""
+    return tuple(start for name, other in EDITIONS.items() if name != edition for start in other.own_keys)
 
 
 def noun_for(kind: str, size: str | None) -> str:
@@ -169,24 +156,28 @@ class Box:
     values: FrozenMap[float] = DEFAULTS
     car_mesh: CarMesh | None = None
     has_board: bool = True  # without one, everything stands on the bare table
-    edition: str = PEGBOARD  # the boxed edition has discs for pillars, and one size of road with round ends
+    edition: str = DEFAULT_EDITION
 
     def __getitem__(self, key: str) -> float:
         return self.values[key]
 
     @property
+    def traits(self) -> Edition:
+        return EDITIONS[self.edition]
+
+    @property
     def diameter(self) -> float:
         """The diameter of a pillar, or in the boxed edition of a disc."""
-        return self["disc.diameter" if self.edition == BOXED else "pillar.diameter"]
+        return self["disc.diameter" if self.traits.has_discs else "pillar.diameter"]
 
     @property
     def sizes(self) -> Mapping[str, tuple[str, ...]]:
         """The names of the sizes of pillars and of roads."""
-        return BOXED_SIZES if self.edition == BOXED else SIZES
+        return self.traits.sizes
 
     def uses(self, key: str) -> bool:
         """Whether a key of the piece set means anything in this edition."""
-        return not any(key.startswith(own) for edition, own in OWN_KEYS.items() if edition != self.edition)
+        return not key.startswith(foreign_keys(self.edition))
 
     def sized(self, kind: str, size: str) -> Shape:
         """The shape of a pillar or a road of one of `sizes`."""
@@ -202,7 +193,7 @@ class Box:
 
     def road(self, length: float) -> Shape:
         size = (length, self["road.width"], self["road.thickness"])
-        return Shape("road", size, round_ends=self.edition == BOXED and length > size[1])
+        return Shape("road", size, round_ends=self.traits.has_discs and length > size[1])
 
     def car(self) -> Shape:
         return Shape("car", (self["car.length"], self["car.width"], self["car.height"]), self.car_mesh)

@@ -1,96 +1,111 @@
-"""The rule options, and the players and pieces that follow from them."""
+"""What the two editions have: their pieces, their rule options, and the presets of those."""
 
 from __future__ import annotations
 
-import math
-from collections.abc import Iterator, Mapping
-from typing import Any
-
-from .actions import Place
-from .box import BOXED, BUILDING, EDITIONS, GREY, PEGBOARD, Box, Shape
-from .frozen import FrozenMap
-from .game_setup import Entrance, GameSetup, Layout, Options, Starter
-from .space import heading, scale
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 PLAYERS = ("red", "blue", "green", "white")  # in turn order
-_PEGBOARD_STARTERS = {  # by what follows the player's name in the id
-    "start-a": Starter("pillar", "short"),
-    "start-b": Starter("pillar", "short"),
-    "start": Starter("road", "long"),
-}
+GREY, YELLOW = DISCS = ("grey", "yellow")  # to the physics a disc is a low pillar, with one of these sizes
+PRESET = "preset"  # the rule option that selects one of `PRESETS`
 
-# The valid values of each rule option, with the default first. The defaults belong to file format 1.
-_SHARED_OPTIONS: Mapping[str, tuple[Any, ...]] = {"edition": EDITIONS, "players": (2, 3, 4), "first": PLAYERS}
+
+@dataclass(frozen=True)
+class Edition:
+    """What code outside `rules/` may ask about an edition, in place of its name."""
+
+    title: str
+    summary: str
+    has_board: bool  # with holes and starter roads; without one, the players set up on a bare table
+    has_discs: bool  # pillars are stacks of discs, roads have round ends, and a turn can be one line
+    scores_cars: bool  # roads earn cars, which are never moved or eliminated; accidents cost discs
+    has_tweezers: bool  # in the box
+    sizes: Mapping[str, tuple[str, ...]]  # the names of the sizes of pillars and of roads
+    own_keys: tuple[str, ...]  # the beginnings of the piece keys that only this edition uses
+    dimensions: Mapping[str, float]  # where they differ from `box.DEFAULTS`
+    counts: Mapping[int, Mapping[str, float]]  # likewise, by the number of players
+    options: Mapping[str, tuple[Any, ...]]  # the values of its own rule options, with the default first
+    reasons: tuple[str, ...]  # the ways in which a game can end
+    builds: tuple[str, ...]  # the kinds of road that self-play counts
+
+
+_COUNT_KEYS = ("box.cars", "box.disc.grey", "box.disc.yellow", "box.road.long", "box.buildings")
+_COUNTS = {2: (10, 30, 3, 15, 0), 3: (8, 25, 2, 12, 4), 4: (7, 20, 2, 9, 4)}
+
+# Every default here belongs to file format 1, and never changes.
+DEFAULT_EDITION = "pegboard"
+EDITIONS: Mapping[str, Edition] = {
+    "pegboard": Edition(
+        title="Pegboard",
+        summary="Wooden pillars on a board. Knock the others' cars out.",
+        has_board=True,
+        has_discs=False,
+        scores_cars=False,
+        has_tweezers=False,
+        sizes={"pillar": ("short", "medium", "tall"), "road": ("short", "long")},
+        own_keys=("pillar.", "road.short", "board.", "box.pillar.", "box.road.short"),
+        dimensions={},
+        counts={},
+        options={
+            "pillars": ("any", "own"),
+            "strikes": ("allowed", "foul", "roads"),
+            "car_moves": ("level", "anywhere"),
+            "spare_car": ("optional", "forced"),
+            "collapse": ("return", "restore"),
+            "exhaustion": ("draw", "mover-loses"),
+        },
+        reasons=("cars", "cannot-build"),
+        builds=("all", "upper", "ramp", "strike"),
+    ),
+    "boxed": Edition(
+        title="Boxed",
+        summary="Discs and sticks on a bare table. Cross roads to place all your cars.",
+        has_board=False,
+        has_discs=True,
+        scores_cars=True,
+        has_tweezers=True,
+        sizes={"pillar": DISCS, "road": ("long",)},
+        own_keys=("disc.", "box.disc.", "box.buildings"),
+        # Its roads and cars are assumed to be craft sticks, and cars that fit on them.
+        dimensions={
+            "road.long": 114.0,
+            "road.width": 10.0,
+            "road.thickness": 2.0,
+            "car.length": 15.0,
+            "car.width": 7.0,
+            "car.height": 6.0,
+        },
+        counts={n: dict(zip(_COUNT_KEYS, map(float, counts), strict=True)) for n, counts in _COUNTS.items()},
+        options={
+            "entrances": ("scored", "safe"),
+            "exits": ("scored", "safe"),
+            "exit_scores": ("one", "crossings"),
+            "all_out": ("most-cars", "draw", "last-wins"),
+        },
+        reasons=("all-cars", "cannot-build", "most-cars"),
+        builds=("all", "crossing", "junction", "exit"),
+    ),
+}
+_SHARED_OPTIONS = {"edition": tuple(EDITIONS), "players": (2, 3, 4), "first": PLAYERS}
 EDITION_OPTIONS: Mapping[str, Mapping[str, tuple[Any, ...]]] = {
-    PEGBOARD: {
-        **_SHARED_OPTIONS,
-        "pillars": ("any", "own"),
-        "strikes": ("allowed", "foul", "roads"),
-        "car_moves": ("level", "anywhere"),
-        "spare_car": ("optional", "forced"),
-        "collapse": ("return", "restore"),
-        "exhaustion": ("draw", "mover-loses"),
-    },
-    BOXED: {
-        **_SHARED_OPTIONS,
-        "entrances": ("scored", "safe"),
-        "exits": ("scored", "safe"),
-        "exit_scores": ("one", "crossings"),
-        "all_out": ("most-cars", "draw", "last-wins"),
-    },
+    name: {**_SHARED_OPTIONS, **edition.options} for name, edition in EDITIONS.items()
 }
 RULE_OPTIONS = {key: values for options in EDITION_OPTIONS.values() for key, values in options.items()}
-REASONS = {PEGBOARD: ("cars", "cannot-build"), BOXED: ("all-cars", "cannot-build", "most-cars")}
 
 
-def setup_for(options: Options, box: Box, layout: Layout | None = None) -> GameSetup:
-    """The players and pieces of a game with these rule options, which `read_rules` has checked."""
-    edition, players = options["edition"], PLAYERS[: options["players"]]
-    numbers = range(1, round(box["box.cars"]) + 1)
-    cars = FrozenMap({player: tuple(f"{player}-{n}" for n in numbers) for player in players})
-    stock = {kind: FrozenMap({size: box.count(kind, size) for size in s}) for kind, s in box.sizes.items()}
-    starters = {f"{player}-{end}": one for player in players for end, one in _PEGBOARD_STARTERS.items()}
-    turn_order = players[players.index(options["first"]) :] + players[: players.index(options["first"])]
-    return GameSetup(
-        edition=edition,
-        options=options,
-        players=players,
-        cars=cars,
-        stock=FrozenMap(stock),
-        starters=FrozenMap(starters if edition == PEGBOARD else {}),
-        reasons=REASONS[edition],
-        set_up=tuple(_boxed_set_up(turn_order, box, layout or Layout())) if edition == BOXED else (),
-    )
+class Preset(NamedTuple):
+    """Values that replace the defaults. Files name a preset, so a released one never changes."""
+
+    title: str
+    rules: Mapping[str, str]
+    pieces: Mapping[str, float]
 
 
-def box_contents(box: Box, players: int = 2) -> dict[str, int]:
-    """How many pillars, roads and cars a game needs in all, by names such as `pillar-short` and `car`."""
-    defaults = {key: values[0] for key, values in EDITION_OPTIONS[box.edition].items()}
-    return setup_for(FrozenMap({**defaults, "edition": box.edition, "players": players}), box).box_contents()
-
-
-def usual_entrances(players: int, box: Box) -> dict[str, Entrance]:
-    """The first discs at the corners of a regular polygon, a road's length apart. Entrances point outward."""
-    radius = box["road.long"] / (2 * math.sin(math.pi / players))
-    entrances = {}
-    for seat, player in enumerate(PLAYERS[:players]):
-        outward = (180 + 360 * seat / players) % 360
-        x, y, _ = scale(heading(outward), radius)
-        entrances[player] = Entrance((round(x, 6) + 0.0, round(y, 6) + 0.0), outward)
-    return entrances
-
-
-def _boxed_set_up(turn_order: tuple[str, ...], box: Box, layout: Layout) -> Iterator[Place]:
-    """Each player's first disc, entrance road and car; then the buildings, in reverse turn order."""
-    entrances = {**usual_entrances(len(turn_order), box), **layout.entrances}
-    for player in turn_order:
-        disc, road, (at, toward) = f"{player}-start", f"{player}-entrance", entrances[player]
-        yield Place(disc, box.sized("pillar", GREY), GREY, at=at, owner=player)
-        yield Place(road, box.sized("road", "long"), "long", on=(disc,), down=toward, owner=player)
-        yield Place(f"{player}-1", box.car(), on=(road,), rotate=180.0, owner=player)
-    for number, (at, size, rotate) in enumerate(layout.buildings, 1):
-        owner = turn_order[-number % len(turn_order)]
-        yield Place(f"building-{number}", Shape("block", size), BUILDING, at=at, rotate=rotate, owner=owner)
-
-
-DEFAULT_SETUP = setup_for(FrozenMap({key: v[0] for key, v in EDITION_OPTIONS[PEGBOARD].items()}), Box())
+PRESETS = {
+    "duel": Preset(
+        "The pegboard for two, with eight roads each and no draws",
+        {"spare_car": "forced", "exhaustion": "mover-loses"},
+        {"box.road.long": 5, "box.pillar.medium": 6, "box.pillar.tall": 6},
+    ),
+}

@@ -13,6 +13,9 @@ from typing import Any
 _UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff\u202a-\u202e\u2066-\u2069]")
 _MOST_LISTED = 45
 
+# How a job on one file can end. Each is also an exit status of the command.
+OK, FAILED, BAD_INPUT, NO_VERDICT = 0, 1, 2, 3
+
 
 class InputError(ValueError):
     """A file, a value or an option is wrong. The message says where, and what would be valid."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
 from .actions import Action
-from .box import GREY
+from .editions import GREY
 from .errors import Where
 from .frozen import FrozenMap
 from .game_setup import GameSetup, Options

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from .actions import Place
 from .box import BUILDING_SIZE, Kind, shape_name
+from .editions import EDITIONS, Edition
 from .frozen import FrozenMap
 from .position import Piece, Position
 from .space import Vec
@@ -47,7 +48,7 @@ class Layout:
 
 @dataclass(frozen=True)
 class GameSetup:
-    """The players, pieces and rule options of one game. `editions.setup_for` makes it from the options."""
+    """The players, pieces and rule options of one game. `rules.setups.setup_for` makes it."""
 
     edition: str  # names the `Ruleset` that referees the game
     options: Options
@@ -57,6 +58,10 @@ class GameSetup:
     starters: FrozenMap[Starter]  # by id
     reasons: tuple[str, ...]  # the ways in which the game can end
     set_up: tuple[Place, ...] = ()  # the loose pieces that the players place before the first turn
+
+    @property
+    def traits(self) -> Edition:
+        return EDITIONS[self.edition]
 
     @property
     def car_ids(self) -> tuple[str, ...]:

@@ -46,3 +46,9 @@ BUILDINGS = (0, 20)
 ASKEW = (0.0, 20.0)  # degrees
 BOW = (-5.0, 5.0)  # mm
 TWIST = (-15.0, 15.0)  # degrees
+
+# Room for fingers, in mm. FINGER is a child's finger, from anthropometric tables. The others are assumed.
+MOST_ROOM = 25.0  # an adult's thumb fits, so more room is not measured
+FINGER = 15.0  # with less room, a piece needs tweezers
+TWEEZERS = 1.5  # with less room, it cannot be reached
+ROOM = (0.0, MOST_ROOM)  # the range in which room can be required

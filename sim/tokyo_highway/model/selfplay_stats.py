@@ -6,8 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from .box import BOXED, PEGBOARD
-from .editions import PLAYERS
+from .editions import EDITIONS, PLAYERS
 from .frozen import FrozenMap
 from .game_setup import Options
 from .json_result import JsonResult
@@ -37,8 +36,6 @@ UNITS = {
     "height": 0.1,
     "least_margin": 0.01,
 }  # mm and degrees; they are added up in these, so that sums are exact
-_OTHER_EDITIONS_MEANS = {PEGBOARD: ("scores", "penalties"), BOXED: ("eliminations",)}
-BUILDS = {PEGBOARD: ("all", "upper", "ramp", "strike"), BOXED: ("all", "crossing", "junction", "exit")}
 # What a study can require or aim at, with the values that each can have.
 STUDIED = {
     **dict.fromkeys((*SHARES, "imbalance"), (0.0, 1.0)),
@@ -48,7 +45,8 @@ STUDIED = {
 
 def figures_for(rules: Options, tension: bool = True) -> tuple[str, ...]:
     """The names of the figures that games with these rule options have."""
-    absent = (*PLAYERS[rules["players"] :], *_OTHER_EDITIONS_MEANS[rules["edition"]])
+    absent = PLAYERS[rules["players"] :]
+    absent += ("eliminations",) if EDITIONS[rules["edition"]].scores_cars else ("scores", "penalties")
     absent += () if tension else TENSION
     return tuple(name for name in STUDIED if name.partition(".")[0] not in absent)
 
@@ -103,7 +101,7 @@ class SelfplayData(JsonResult):
     figures: FrozenMap[Estimate]
     endings: FrozenMap[int]  # by reason
     broken: FrozenMap[int]  # fouls, by rule
-    builds: FrozenMap[int]  # the roads laid, by the kinds in `BUILDS`
+    builds: FrozenMap[int]  # the roads laid, by the kinds in `Edition.builds`
     lengths: FrozenMap[int]  # by the number of turns
     bots: FrozenMap[str]  # by seat
     rules: Options

@@ -70,11 +70,6 @@ def turn(axis: Vec, radians: float) -> Quat:
     return (axis[0] * sine, axis[1] * sine, axis[2] * sine, math.cos(radians / 2))
 
 
-def turn_between(a: Vec, b: Vec) -> Quat:
-    """The smallest rotation that turns one direction into another."""
-    return turn(unit(cross(a, b)), math.radians(degrees_between(a, b)))
-
-
 def compose(a: Quat, b: Quat) -> Quat:
     """The rotation that results from applying `b` and then `a`."""
     ax, ay, az, aw = a

@@ -6,11 +6,11 @@ import math
 
 from ..geometry import gaps
 from ..geometry.seats import seated
+from ..lengths import shown_length
 from ..model.actions import Place
 from ..model.errors import InputError
 from ..model.position import TOUCH, Piece, Position
 from ..model.space import GRAVITY, ZERO, Vec, Z, add, compose, inverse, length, scale, sub, unit
-from ..model.units import shown_length
 from .scene import Scene
 from .world import World
 

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
-from ..model.forces import ContactForce, ForceSample, ForceTotals
+from ..geometry.force_totals import ForceTotals
+from ..model.forces import ContactForce, ForceSample
 from ..model.position import BOARD, Piece
 from .engine import ContactPoint
 from .scene import Scene

@@ -1,10 +1,13 @@
-"""How long the next ticks are, and how many solver iterations each gets."""
+"""How long the next ticks are, and the iterations and inertias with which the solver can balance them."""
 
 from __future__ import annotations
 
 import math
+from collections import defaultdict
+from collections.abc import Sequence
 from typing import NamedTuple
 
+from ..model.position import Piece
 from ..model.space import Vec, cross, dot, length
 
 TICK = 0.001  # s; the longest while any piece that is awake still stands
@@ -25,6 +28,9 @@ DEBRIS_ITERATIONS = 10  # in a tick
 LANDING_ITERATIONS = 300  # with few, the corner that is solved last takes the blow and spins a dropped piece
 ALONE = 2.0  # times as many without statics, since the engine must then hold pieces at their limit by itself
 LOAD = 8.0  # times its own mass, above which a piece's load needs more iterations
+
+MASS_SHARE = 1 / 60
+INERTIA_SHARE = 1 / 25
 
 
 class Pace(NamedTuple):
@@ -61,3 +67,31 @@ def iterations_for(tick: float, load_ratio: float, alone: bool) -> int:
     return int(
         max(FEWEST_ITERATIONS, ITERATIONS * tick / TICK) * max(ALONE if alone else 1.0, load_ratio / LOAD)
     )
+
+
+class Carried(NamedTuple):
+    """All that lies on a piece, directly or not."""
+
+    mass: float  # g
+    inertia: float  # g·mm², about a level axis through that piece
+
+
+def carried_by(pieces: Sequence[Piece]) -> dict[str, Carried]:
+    """The load of each of these pieces that carries another of them.
+
+    The solver passes a force through a piece only as quickly as the piece's inertia allows. So a piece gets
+    at least a small share of its load's inertia, for as long as it carries it. Its weight stays what it is.
+    """
+    loads: dict[str, dict[str, Piece]] = defaultdict(dict)
+    found = {}
+    for piece in sorted(pieces, key=lambda piece: -piece.pose.position[2]):
+        if load := loads[piece.id].values():
+            z, radius = piece.pose.position[2], min(piece.shape.size[:2]) / 2
+            inertias = (
+                one.mass * ((one.pose.position[2] - z) ** 2 + one.shape.size[2] ** 2 / 12 + radius**2)
+                for one in load
+            )
+            found[piece.id] = Carried(sum(one.mass for one in load), sum(inertias))
+        for name in piece.carriers:
+            loads[name] |= {piece.id: piece, **loads[piece.id]}
+    return found

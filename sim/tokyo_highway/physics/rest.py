@@ -5,8 +5,9 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Collection
 
+from ..geometry.force_totals import ForceTotals
 from ..model.errors import SimulationError
-from ..model.forces import ContactForce, ForceTotals
+from ..model.forces import ContactForce
 from ..model.position import Position
 from ..model.recording import Aid
 from ..model.space import GRAVITY, Pose, length, scale, sub, travel, unit

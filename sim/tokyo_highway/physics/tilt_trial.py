@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from ..geometry.movement import has_moved_since
 from ..model.position import Piece, Position
-from ..model.results import FailureMode
+from ..model.results.stability import FailureMode
 from ..model.space import DOWN, degrees_between, downhill, travel
 from ..model.watcher import Watcher
 from . import rest

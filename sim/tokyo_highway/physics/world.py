@@ -18,16 +18,16 @@ from ..geometry.holes import hole_under
 from ..geometry.movement import is_debris
 from ..geometry.solids import Solid, solid_of
 from ..model.errors import SimulationError
-from ..model.heartbeat import beat
 from ..model.position import BOARD, TOUCH, Piece, pair_friction
 from ..model.recording import Aid
 from ..model.space import GRAVITY, Bounds, Pose, Vec, Z, length, scale
+from ..progress import beat
 from . import pace
 from .engine import Engine, Layer, Surface
 from .holes import Holes, wall_name
 from .imperfect_solids import RoadFacets, pillar_solid
-from .inertia import INERTIA_SHARE, MASS_SHARE, carried_by
 from .measuring import ForceRecorder
+from .pace import INERTIA_SHARE, MASS_SHARE, carried_by
 from .parking import Parking
 from .scene import FRAME_TRAVEL, BoundsIndex, Scene
 from .surfaces import ground_surface, surface_of

@@ -14,13 +14,13 @@ from dataclasses import replace
 
 from ..geometry.ground import ground_of
 from ..geometry.movement import slip_of
+from ..lengths import shown_length
 from ..model.actions import Action, Place, Push, Shake, Tilt, Wait
 from ..model.errors import InputError, SimulationError
 from ..model.position import CLOSE_SHIFT, CLOSE_TILT, MOVED, TOPPLED, Piece, Position
 from ..model.recording import VERDICTS, Clip, CloseCall, Verdict, first_mover
-from ..model.results import verdict_of_step
+from ..model.results.run import verdict_of_step
 from ..model.space import ZERO, Z, degrees_between, heading, rotate, scale, turn
-from ..model.units import shown_length
 from ..model.watcher import Watcher
 from ..physics.scene import StopCondition
 from ..physics.step import set_down

@@ -16,10 +16,11 @@ from ..files.settings import PieceSettings
 from ..files.steps.typed_dicts import Step
 from ..model import limits
 from ..model.errors import IllegalMove, InputError, Where
-from ..model.fingers import ROOM
 from ..model.game import LostScore, Penalty, Score
+from ..model.limits import ROOM
 from ..model.recording import Event, Recording
-from ..model.results import Hand, PieceResult, piece_results
+from ..model.results.pieces import PieceResult, piece_results
+from ..model.results.replay import Hand
 from ..rules.judging import IdInUse
 from ..statics.sag import Sags
 from .history import History

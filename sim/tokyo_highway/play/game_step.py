@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from ..files.steps.context import PieceIds, StepContext
 from ..files.steps.reader import read_game_step
+from ..files.steps.step_kind import PieceIds, StepContext
 from ..files.values import Numbers
 from ..model.actions import Action, Place, Rearrange
 from ..model.errors import Where

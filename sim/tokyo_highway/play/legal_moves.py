@@ -13,7 +13,7 @@ from ..geometry import gaps
 from ..geometry.fingers import has_room
 from ..geometry.seats import seated
 from ..model.actions import Place
-from ..model.box import DISCS
+from ..model.editions import DISCS
 from ..model.errors import IllegalMove, InputError, Where
 from ..model.game import GameAction, GameState
 from ..model.position import TOUCH, Piece, Position

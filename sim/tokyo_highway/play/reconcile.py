@@ -7,12 +7,12 @@ import math
 from collections.abc import Iterable
 from dataclasses import replace
 
+from ..lengths import shown_length
 from ..model.actions import Rearrange
 from ..model.game import GameState, Observed
 from ..model.position import MOVED, Piece
 from ..model.recording import Aid
 from ..model.space import Pose, travel
-from ..model.units import shown_length
 from .game_step import SimulatedStep
 from .pinning import is_pinned, pinned, without_needless_pins
 

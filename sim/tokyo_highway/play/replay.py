@@ -14,19 +14,25 @@ from ..files.scenarios import Scenario
 from ..files.values import Numbers
 from ..model import limits
 from ..model.errors import InputError, SimulationError, Where, quoted
-from ..model.heartbeat import Progress, reporting
 from ..model.lazy import later
 from ..model.recording import Recording
-from ..model.results import ReplayData, piece_results
+from ..model.results.pieces import piece_results
+from ..model.results.replay import ReplayData
 from ..physics.measuring import measuring_forces
+from ..progress import Progress, reporting
 from ..statics.sag import Sags
 from ..views.commentary import describe_replay
-from ..views.motion_tables import events_table, pieces_table, poses_table
+from ..views.play_tables import (
+    events_table,
+    nudges_table,
+    pieces_table,
+    poses_table,
+    scores_table,
+    turns_table,
+)
 from ..views.plottable import Drawn
 from ..views.tabular import Tables, Tabular
-from ..views.turn_table import nudges_table, scores_table, turns_table
-from .fitting.advice import advice_for
-from .fitting.search import Fitter
+from .fitting.search import Fitter, advice_for
 from .forces import forces_table
 from .game import Game
 from .history import History

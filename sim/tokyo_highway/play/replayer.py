@@ -9,7 +9,7 @@ from ..files.records import SHORT_TURNS, Record, ResolvedTurn, resolve_record
 from ..files.settings import PieceSettings
 from ..model.errors import IllegalMove
 from ..model.game import Observed
-from ..model.results import Difference, Illegal
+from ..model.results.replay import Difference, Illegal
 from ..rules.judging import IdInUse
 from .game_step import SimulatedStep
 from .history import History

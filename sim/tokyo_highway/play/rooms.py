@@ -8,10 +8,11 @@ from functools import cached_property
 from ..geometry.fingers import finger_room
 from ..model.actions import Place
 from ..model.box import Box
-from ..model.fingers import MOST_ROOM, room_remark
+from ..model.limits import MOST_ROOM
 from ..model.position import Piece
 from ..model.recording import Clip, Recording
-from ..model.results import Note
+from ..model.results.run import Note
+from ..views.text import room_remark
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ class Rooms:
 
     def notes(self, earlier: tuple[Note, ...] = ()) -> tuple[Note, ...]:
         """The `earlier` notes, and one for each placement that needs tweezers or cannot be reached."""
-        remarks = ((one.clip, room_remark(one.piece.id, one.room)) for one in self._placements)
+        remarks = ((one.clip, room_remark(one.box, one.piece.id, one.room)) for one in self._placements)
         return (*earlier, *(Note(clip.step, remark, clip.turn) for clip, remark in remarks if remark))
 
     @cached_property

@@ -10,19 +10,20 @@ from ..files.loading import Pieces, as_kind, overridden
 from ..files.scenarios import ResolvedScenario, Scenario, resolve_scenario
 from ..model.actions import Action, Move
 from ..model.errors import InputError, SimulationError
-from ..model.heartbeat import Progress, reporting
 from ..model.lazy import later
 from ..model.position import Position
 from ..model.recording import Clip, Recording
-from ..model.results import Note, RunData, deciding_close_calls, piece_results, verdict_of, verdict_of_step
+from ..model.results.pieces import piece_results
+from ..model.results.run import Note, RunData, deciding_close_calls, verdict_of, verdict_of_step
 from ..model.watcher import Watcher
 from ..physics.scene import StopCondition
-from ..rules.touches import TouchedCars
+from ..progress import Progress, reporting
+from ..rules.positions import TouchedCars
 from ..statics.sag import Sags
-from ..views.motion_tables import events_table, pieces_table, poses_table
+from ..views.play_tables import events_table, pieces_table, poses_table
 from ..views.plottable import Drawn
+from ..views.run import describe_run
 from ..views.tabular import Tables, Tabular
-from ..views.text import describe_run
 from .close_calls import is_past_saving, simulate_checked
 from .forces import forces_table, measured_clips
 from .rooms import Rooms

@@ -14,7 +14,7 @@ from ..geometry.movement import has_toppled
 from ..model.actions import Action, Place, Push, Rearrange, Shake, Tilt, Wait
 from ..model.position import CLOSE_TILT, Position
 from ..model.recording import Clip
-from ..model.results import verdict_of_step
+from ..model.results.run import verdict_of_step
 from ..model.watcher import Watcher
 from ..physics.scene import StopCondition, Stopped
 from ..physics.step import Step, is_gentle

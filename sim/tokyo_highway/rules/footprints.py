@@ -5,10 +5,10 @@ from __future__ import annotations
 import math
 
 from ..geometry import gaps
+from ..lengths import shown_length
 from ..model.box import Box
 from ..model.position import BOARD, Piece, Position
 from ..model.space import Vec, Z, degrees_between, dot, scale, sub
-from ..model.units import shown_length
 from .needs import Need
 
 EXACT = 0.005  # mm and degrees; a move that is right on a rule's boundary is legal

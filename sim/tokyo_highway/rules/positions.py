@@ -1,4 +1,4 @@
-"""Questions about a position, and changes to it, that are the same in every edition."""
+"""Questions about a position, changes to it, and the one rule of a scenario. They hold in every edition."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from ..model.actions import Place, Push
 from ..model.frozen import FrozenMap
 from ..model.game import Brush, GameAction, Knock
 from ..model.position import Piece, Position
+from ..model.watcher import Loss, Watcher
 
 
 def with_pieces(position: Position, *pieces: Piece) -> Position:
@@ -32,3 +33,12 @@ def missing_pieces(position: Position, action: GameAction) -> list[str]:
     return [
         name for name in needs if name and not (name in position.pieces and position.pieces[name].upright)
     ]
+
+
+class TouchedCars(Watcher):
+    """Eliminates a car that touches a pillar, a block, or a road other than the one that it was put on."""
+
+    def touched(self, piece: Piece, other: Piece) -> Loss | None:
+        if piece.kind == "car" and other.kind != "car" and other.id != piece.road:
+            return Loss(piece.id, "touched", other.id)
+        return None

@@ -15,7 +15,7 @@ from ..model.frozen import FrozenMap
 from ..model.game import GameAction, GameState
 from ..model.game_setup import GameSetup
 from ..model.position import Piece
-from ..model.results import Hand
+from ..model.results.replay import Hand
 from ..model.watcher import Loss, Watcher
 
 Proposal = dict[str, Any]  # a step as a record would have it, which may or may not be legal

@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..model.forces import ContactForce, ForceTotals
-from ..model.results import JointLoad
+from ..geometry.force_totals import ForceTotals
+from ..model.forces import ContactForce
+from ..model.results.stability import JointLoad
 from ..model.space import GRAVITY
 from .island import Island
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 
 from ..model.position import CLOSE_SHIFT
-from ..model.results import FailureMode, JointLoad
+from ..model.results.stability import FailureMode, JointLoad
 from ..model.space import downhill
 from .forces import joint_loads
 from .island import Island, Load

@@ -12,8 +12,8 @@ from typing import Literal, NamedTuple
 
 from ..geometry.ground import ground_of
 from ..geometry.movement import has_moved_since
-from ..model.heartbeat import beat
 from ..model.space import ZERO, Vec, Z, add, cross, dot, length, sub, unit
+from ..progress import beat
 from .island import Island, Load, Step
 from .joints import NEAR
 from .solver import LONGEST_STEP, MOST_ITERATIONS

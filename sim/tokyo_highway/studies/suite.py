@@ -13,19 +13,28 @@ from typing import Any
 from ..files import values
 from ..files.disk import PathLike
 from ..files.finding import matching
-from ..files.loading import KINDS, Pieces, as_kind
+from ..files.loading import KINDS, Pieces, as_kind, files_of
 from ..files.records import Record
 from ..files.scenarios import Scenario
-from ..files.suite_files import files_of
+from ..lengths import report_unit, units
 from ..model import limits
-from ..model.errors import InputError, SimulationError, Where, choices, quoted
-from ..model.heartbeat import Progress
+from ..model.errors import (
+    BAD_INPUT,
+    FAILED,
+    NO_VERDICT,
+    OK,
+    InputError,
+    SimulationError,
+    Where,
+    choices,
+    quoted,
+)
 from ..model.json_result import JsonResult
-from ..model.results import ReplayData, RunData
-from ..model.statuses import BAD_INPUT, FAILED, NO_VERDICT, OK
-from ..model.text_encoding import encoding_warnings, warn_of_encoding
-from ..model.units import report_unit, units
+from ..model.results.replay import ReplayData
+from ..model.results.run import RunData
 from ..parallel import map_jobs
+from ..progress import Progress
+from ..text_encoding import encoding_warnings, warn_of_encoding
 from ..views.tabular import Table, Tables, Tabular
 from ..views.text import columns
 

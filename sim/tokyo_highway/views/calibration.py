@@ -1,4 +1,4 @@
-"""The report of `calibrate`, and the comments in the piece set that it writes."""
+"""The report and the tables of `calibrate`, and the comments in the piece set that it writes."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import math
 
 from ..model.errors import printable
 from ..model.results.calibration import ASKEW, CalibrationData, SeenTilt
+from .tabular import Table, Tables
 from .text import columns, heading_lines, listed
 
 
@@ -91,3 +92,36 @@ def piece_set_comments(result: CalibrationData) -> str:
         f"Not decided, and so not fitted: {key} ({span})" for key, _, span in rows if key in result.undecided
     ]
     return "".join(f"# {line}\n" for line in [*lines, *_askew_advice(result)])
+
+
+def calibration_tables(result: CalibrationData) -> Tables:
+    return {
+        "readings": lambda: _readings(result),
+        "keys": lambda: Table(
+            ("key", "best", "low", "high", "undecided"),
+            (
+                (key, best, *result.intervals.get(key, (None, None)), result.undecided.get(key))
+                for key, best in result.best.items()
+            ),
+        ),
+        "pillars": lambda: Table(
+            ("scenario", "label", "askew_deg", "toward_deg"),
+            ((one.scenario, one.label, one.askew, one.toward) for one in result.pillars),
+        ),
+    }
+
+
+def _readings(result: CalibrationData) -> Table:
+    """A row for each tilt that was read, beside the tilt that the fitted values predict."""
+    structure = ("seen", "scenario", "label", "toward_deg")
+    return Table(
+        (*structure, "tilt_deg", "predicted_deg", "left_out", "mode", "fits", "problem"),
+        (
+            (
+                *(seen.number, seen.scenario, seen.label, seen.toward, tilt, seen.predicted),
+                *(tilt in seen.left_out, seen.mode, seen.fits, seen.problem),
+            )
+            for seen in result.seen
+            for tilt in seen.tilt
+        ),
+    )

@@ -8,8 +8,7 @@ from ..model.errors import printable
 from ..model.results.calibration import CalibrationData
 from . import drawing
 from .calibration import calibration_headline, key_rows, seen_name
-from .drawing import FAILURE, SOFT
-from .stability_plots import titled
+from .drawing import FAILURE, SOFT, titled
 
 COLOURS = ("#2f7d5b", "#2360b8", "#8b1fa9", "#8a6d1d", "#0f8b99", "#b03a6e", "#25282d")
 MARKERS = "osD^v"

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 
 from ..files.csv_files import Cell
-from ..model.results import Candidate, KeyInfluence, SweepData, TuneData
-from .tabular import Table, Tables, listed
+from ..model.results.tuning import Candidate, KeyInfluence, SweepData, TuneData
+from .tabular import Table, Tables, in_one_cell
 
 
 def tune_tables(result: TuneData) -> Tables:
@@ -17,7 +17,7 @@ def tune_tables(result: TuneData) -> Tables:
         "best": [one.values == result.best for one in tried],
         "front": [any(one.values == other.values for other in result.front) for one in tried],
         "shortfall": [one.shortfall for one in tried],
-        "misses": [listed(one.misses) for one in tried],
+        "misses": [in_one_cell(one.misses) for one in tried],
     }
     return _tables(tried, keys, result.played, result.ranking, extra)
 

@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 from ..model.actions import Place
 from ..model.recording import Aid, Clip, CloseCall
-from ..model.results import ReplayData, RunData
+from ..model.results.replay import ReplayData
+from ..model.results.run import RunData
 from . import commentary
+from .commentary import nudge_words
 from .hands import penalty_times
-from .nudges import nudge_words
 from .playback import Playback, Segment
 from .text import cause, close_call_words
 

@@ -6,17 +6,17 @@ import math
 import re
 from collections.abc import Sequence
 
+from ..lengths import shown_length
 from ..model.actions import LetGo, Place, Push, Rearrange, Remove, Shake, Tilt, Wait
-from ..model.box import BOXED, DISCS, YELLOW
+from ..model.editions import DISCS, YELLOW
 from ..model.errors import printable
 from ..model.game import LostScore, Penalty, Score
 from ..model.game_setup import GameSetup
 from ..model.recording import Aid, Clip, CloseCall, Event
-from ..model.results import ReplayData
-from ..model.units import shown_length
-from .nudges import fit_lines
-from .piece_words import flaw_words
-from .text import listed
+from ..model.results.replay import Nudge, ReplayData
+from .text import flaw_words, listed
+
+_AXES = {0: "+x", 90: "+y", 180: "-x", 270: "-y"}
 
 
 def describe_action(clip: Clip, ground: str = "board") -> str:
@@ -221,7 +221,7 @@ def ending(result: ReplayData) -> str:
 
 def decision(result: str, reason: str | None, setup: GameSetup) -> str:
     """Who won a finished game, and why."""
-    two, boxed = len(setup.players) == 2, setup.edition == BOXED
+    two, boxed = len(setup.players) == 2, setup.traits.scores_cars
     if result == "draw":
         why = "neither player can build" if two else "nobody can build"
         if reason == "cars":
@@ -273,3 +273,25 @@ def describe_replay(result: ReplayData) -> str:
     if result.unmet:
         lines.append(f"NOT as expected: {'; '.join(result.unmet)}.")
     return "\n".join(map(printable, [*lines, ending(result)]))
+
+
+def nudge_words(nudge: Nudge) -> str:
+    """How far and which way, as in "1.0 mm toward +y"."""
+    axis = _AXES.get(round(nudge.toward))
+    return f"{shown_length(nudge.by, 2)} toward {axis or f'{nudge.toward:g}°'}"
+
+
+def fit_lines(result: ReplayData) -> list[str]:
+    """A heading and a line for each shift, and what no shift could mend. Empty without `fit`."""
+    if result.fit is None:
+        return []
+    most, count = shown_length(result.fit, None), len(result.nudges)
+    unmended = result.illegal or result.differences or result.unmet
+    if not count and not unmended:
+        return ["--fit had nothing to shift."]
+    lines = [f"--fit shifted {count} piece{'s' * (count != 1)}:"] if count else []
+    lines += [
+        f"  {f'turn {one.turn}' if one.turn else 'set-up':<8} {one.piece} by {nudge_words(one)}"
+        for one in result.nudges
+    ]
+    return lines + ([f"--fit found no shifts within {most} that mend the following."] if unmended else [])

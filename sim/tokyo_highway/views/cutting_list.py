@@ -6,15 +6,35 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 
 from ..files.csv_files import Cell
 from ..geometry.solids import solid_of
+from ..lengths import MM_PER_UNIT, decimal_number, report_unit, shown_length, shown_number
 from ..model.box import BUILDING, BUILDING_SIZE, Box
-from ..model.stock import SHOP_SIZES, Stock, is_in_shop_range
-from ..model.units import decimal_number, report_unit, shown_length, shown_number
+from ..model.results.stock import Stock
 from .laser import Sheet
 from .tabular import Table
 from .text import columns
 
 Rows = tuple[tuple[str, ...], ...]
 _SOLD_AS = {"pillar": "dowel", "road": "strip", "car": "strip"}
+
+_INCH = MM_PER_UNIT["in"]
+_NEAR = 1.25  # the ratio within which the smallest or the largest size in a shop may stand in for another
+
+# Assumed: the usual sizes in hobby and hardware shops, in mm, for a metric shop and for one in inches.
+STOCK_LENGTH = {"mm": 1000.0, "in": 914.4}
+_THICKNESSES = {
+    "mm": (1, 1.5, 2, 3, 4, 5, 6, 8, 9, 10, 12, 15, 18),
+    "in": tuple(n * _INCH / 32 for n in (1, 2, 3, 4, 6, 8, 12, 16, 24)),
+}
+_DIAMETERS = {
+    "mm": (3, 4, 5, 6, 8, 10, 12, 14, 15, 16, 18, 20, 22, 25, 28, 30),
+    "in": tuple(n * _INCH / 16 for n in (2, 3, 4, 5, 6, 7, 8, 10, 12, 14, 16, 18, 20)),
+}
+SHOP_SIZES = {
+    "pillar.diameter": _DIAMETERS,
+    "disc.diameter": _DIAMETERS,
+    "road.thickness": _THICKNESSES,
+    "board.thickness": _THICKNESSES,
+}
 
 
 def _size(*sides: float) -> str:
@@ -124,3 +144,21 @@ def laser_report(sheets: Sequence[Sheet], kerf: float) -> list[str]:
     ]
     heading = f"Or cut the flat parts by laser, with a kerf of {_size(kerf)}, from these sheets:"
     return [heading, *(f"  {line}" for line in columns(rows))]
+
+
+def is_in_shop_range(key: str, size: float, shop: str) -> bool:
+    """Whether a shop in "mm" or "in" sells anything near this size."""
+    sold = SHOP_SIZES[key][shop]
+    return min(sold) / _NEAR <= size <= max(sold) * _NEAR
+
+
+def nearest_shop_sizes(key: str, size: float, shop: str) -> tuple[float, ...]:
+    """The sizes just below and above this one that a shop in "mm" or "in" sells.
+
+    There are none if it sells this size, or nothing near it.
+    """
+    sold = SHOP_SIZES[key][shop]
+    if not is_in_shop_range(key, size, shop) or any(abs(size - other) < 0.005 for other in sold):
+        return ()
+    below, above = [other for other in sold if other < size], [other for other in sold if other > size]
+    return tuple(round(float(other), 6) for other in (*below[-1:], *above[:1]))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import itertools
 import logging
 import textwrap
@@ -25,10 +26,12 @@ from scipy.spatial.transform import Rotation
 
 from ..geometry.meshes import ROAD_SLICES, round_ended_road, sliced_road, with_flaws
 from ..geometry.solids import Part, solid_of
-from ..model.box import BUILDING, GREY, YELLOW, Shape
+from ..lengths import MM_PER_UNIT, report_unit
+from ..model.box import BUILDING, Shape
+from ..model.editions import GREY, YELLOW
+from ..model.errors import printable
 from ..model.position import Piece
 from ..model.space import Pose
-from ..model.units import MM_PER_UNIT, report_unit
 from . import fonts
 from .playback import colour_of
 
@@ -44,6 +47,8 @@ MARKER_LETTERS = {"red": "●", "blue": "■", "green": "▲", "white": "◆"}
 WOOD = {"pillar": "#d9b27c", "road": "#ecd5a8", "block": "#c4935a"}
 TABLE = "#ebe6db"
 SIDES = 20
+
+SAFE = "#2f7d5b"
 
 
 def paint_of(piece: Piece) -> str:
@@ -174,3 +179,19 @@ class _ScaledLocator(AutoLocator):
 
     def tick_values(self, vmin: float, vmax: float) -> Any:
         return np.asarray(super().tick_values(vmin / self.factor, vmax / self.factor)) * self.factor
+
+
+def titled(size: tuple[float, float], title: str, headline: str) -> Figure:
+    figure = Figure(size, dpi=110, layout="constrained")
+    lines = [wrap(printable(line), 95) for line in (title, headline) if line]
+    figure.suptitle("\n".join(lines), fontsize=11, fontweight="bold")
+    return figure
+
+
+def render(figure: Figure, kind: str) -> bytes:
+    """The figure as a PNG, SVG or PDF file."""
+    file = io.BytesIO()
+    with style():
+        choose_fonts(figure)
+        figure.savefig(file, format=kind)
+    return file.getvalue()

@@ -6,9 +6,9 @@ import math
 from collections import Counter
 from typing import Any
 
-from ..model.box import GREY
+from ..model.editions import GREY
 from ..model.game import Penalty
-from ..model.results import ReplayData
+from ..model.results.replay import ReplayData
 from .playback import Playback
 
 

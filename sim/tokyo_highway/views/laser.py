@@ -15,7 +15,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ..geometry.meshes import car_boxes
-from ..model.box import DISCS, Box, shape_name
+from ..model.box import Box, shape_name
+from ..model.editions import DISCS
 from ..model.json_result import JsonResult
 
 GAP = 3.0  # mm between the paths of neighbouring parts, and round the drawing

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from ..model.errors import printable
-from ..model.results import FailureCount, OddsData
+from ..model.results.stability import FailureCount, OddsData
+from .key_values import ERROR_NAMES, describe_wood, shown_tolerance
 from .text import MOST_ROWS, caution_lines, columns
-from .tolerances import ERROR_NAMES, describe_wood, shown_tolerance
 
 
 def odds_headline(result: OddsData) -> str:

@@ -19,15 +19,14 @@ from ..geometry.meshes import (
     round_ended_road,
     sliced_road,
 )
+from ..lengths import report_unit
 from ..model.box import Box, Shape
 from ..model.frozen import FrozenMap
 from ..model.game import Score
 from ..model.position import Piece
 from ..model.recording import Frame
-from ..model.units import report_unit
-from .piece_words import flaw_words, size_words
 from .playback import AnimatedPiece, Highlight, Playback, colour_of
-from .text import listed
+from .text import flaw_words, listed, size_words
 
 TOLERANCE = 0.03  # mm by which a drawn path may stray from the recorded one
 MOST_FRAMES = 28_000  # about 1.7 MB; the tolerance widens to keep a page under this

@@ -21,8 +21,7 @@ class Plotted:
 
     def plot(self, path: PathLike | None = None) -> Figure:
         """Its picture as a Matplotlib figure; saved as PNG, SVG or PDF if there is a path."""
-        from .drawing import choose_fonts
-        from .run_plot import render
+        from .drawing import choose_fonts, render
 
         if path is not None:
             check_output(path, "plot")
@@ -33,7 +32,7 @@ class Plotted:
         return figure
 
     def _repr_png_(self) -> bytes:
-        from .run_plot import render
+        from .drawing import render
 
         return render(self._figure(), "png")
 

@@ -6,14 +6,11 @@ import math
 from collections.abc import Iterator, Mapping
 
 from ..files.disk import toml_value
+from ..lengths import shown_length
 from ..model.errors import printable
-from ..model.results import ReviewData, TurnReview
-from ..model.results.review import LIKELY, NEAR_SLACK, NEAR_TILT, SURE
-from ..model.units import shown_length
-from .commentary import decision
-from .nudges import fit_lines
-from .tabular import Table
-from .tabular import listed as in_one_cell
+from ..model.results.review import LIKELY, NEAR_SLACK, NEAR_TILT, SURE, ReviewData, TurnReview
+from .commentary import decision, fit_lines
+from .tabular import Table, in_one_cell
 from .text import columns, listed
 
 

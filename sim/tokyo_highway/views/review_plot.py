@@ -7,12 +7,11 @@ import math
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from ..model.results import ReviewData
-from ..model.units import decimal_number, report_unit
+from ..lengths import decimal_number, report_unit
+from ..model.results.review import ReviewData
 from . import drawing
-from .drawing import FAILURE, INK, MARKER, PAINT, SOFT
+from .drawing import FAILURE, INK, MARKER, PAINT, SAFE, SOFT, titled
 from .review import draw_chance, review_headline
-from .stability_plots import SAFE, titled
 
 
 def _in_report_unit(mm: float | None) -> float | None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import io
 import math
 import textwrap
 from typing import NamedTuple
@@ -16,17 +15,17 @@ from matplotlib.patches import Circle, Polygon, Rectangle
 from rich.cells import cell_len
 
 from ..geometry.meshes import hole_width
+from ..lengths import report_unit, shown_length
 from ..model.box import Box
 from ..model.editions import PLAYERS
 from ..model.errors import printable
 from ..model.recording import Clip
 from ..model.space import Pose
-from ..model.units import report_unit, shown_length
 from . import captions, drawing
 from .captions import RecordedResult
 from .drawing import FAILURE, INK, OUT, SOFT
-from .piece_words import flaw_words, size_words
 from .playback import AnimatedPiece, Playback
+from .text import flaw_words, size_words
 
 MOST_LABELS = 70
 CROWDED = 40  # pieces; with more, the plan is larger and fewer pieces are labelled
@@ -100,15 +99,6 @@ def plot(result: RecordedResult) -> Figure:
             _label(grid[1, column], playback, row, [along, 2])
         drawing.choose_fonts(figure)  # again, for the labels
     return figure
-
-
-def render(figure: Figure, kind: str) -> bytes:
-    """The figure as a PNG, SVG or PDF file."""
-    file = io.BytesIO()
-    with drawing.style():
-        drawing.choose_fonts(figure)
-        figure.savefig(file, format=kind)
-    return file.getvalue()
 
 
 def _outlines(playback: Playback, time: float) -> list[PieceOutline]:

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from ..model.box import OWN_KEYS, defaults_for
+from ..lengths import shown_length
+from ..model.box import defaults_for, foreign_keys
 from ..model.editions import PLAYERS, RULE_OPTIONS
 from ..model.errors import printable
 from ..model.selfplay_stats import MEANS, MEASURES, SHARES, Difference, Estimate, SelfplayData
-from ..model.units import shown_length
+from .key_values import describe_wood, shown_value
 from .text import columns
-from .tolerances import describe_wood
-from .typed_values import shown_value
 
 WIDEST_HEADING = 40  # characters; longer descriptions of two setups go above the table
 LABELS = {
@@ -74,9 +73,8 @@ def setup(side: SelfplayData, other: SelfplayData | None = None) -> str:
 def _piece_values(side: SelfplayData) -> dict[str, float]:
     """The value of each key of the piece set that the side's edition has."""
     edition = side.rules["edition"]
-    unused = tuple(start for name, starts in OWN_KEYS.items() if name != edition for start in starts)
     found = {**defaults_for(edition, side.rules["players"]), **side.pieces}
-    return {key: value for key, value in found.items() if not key.startswith(unused)}
+    return {key: value for key, value in found.items() if not key.startswith(foreign_keys(edition))}
 
 
 def conditions(result: SelfplayData) -> str:

@@ -14,8 +14,8 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from ..model.selfplay_stats import CAUSES, SHARES, TENSION, SelfplayData
 from . import drawing
+from .drawing import SAFE, titled
 from .selfplay import LABELS, conditions, selfplay_headline, setup, sides
-from .stability_plots import SAFE, titled
 
 COLOURS = (SAFE, "#e8a552")
 

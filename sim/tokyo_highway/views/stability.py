@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+from ..lengths import shown_length
 from ..model.errors import printable
-from ..model.results import MarginData
-from ..model.units import shown_length
+from ..model.results.stability import MarginData
 from .text import MOST_ROWS, caution_lines, close_call_words, columns, heading_lines, listed
 
 MANY_JOINTS = 60

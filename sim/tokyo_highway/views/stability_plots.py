@@ -10,22 +10,12 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Polygon
 from matplotlib.ticker import PercentFormatter
 
-from ..model.errors import printable
 from ..model.recording import Recording
-from ..model.results import MarginData, OddsData
+from ..model.results.stability import MarginData, OddsData
 from . import drawing
-from .drawing import FAILURE, SOFT
+from .drawing import FAILURE, SAFE, SOFT, titled
 from .odds import describe_failure, odds_headline
 from .stability import margin_headline
-
-SAFE = "#2f7d5b"
-
-
-def titled(size: tuple[float, float], title: str, headline: str) -> Figure:
-    figure = Figure(size, dpi=110, layout="constrained")
-    lines = [drawing.wrap(printable(line), 95) for line in (title, headline) if line]
-    figure.suptitle("\n".join(lines), fontsize=11, fontweight="bold")
-    return figure
 
 
 def plot_margin(result: MarginData, curve: Mapping[float, float], recording: Recording) -> Figure:

@@ -30,7 +30,7 @@ def table_of(items: Iterable[object], *columns: str) -> Table:
     return Table(columns, ([getattr(item, name) for name in columns] for item in items))
 
 
-def listed(names: Iterable[object]) -> str | None:
+def in_one_cell(names: Iterable[object]) -> str | None:
     """Several ids or sentences in one cell, which is empty if there are none."""
     return "; ".join(map(str, names)) or None
 

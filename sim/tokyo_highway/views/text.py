@@ -1,25 +1,26 @@
-"""The report of `run`, and helpers for all reports. They are plain text, so no id or title is read as
-markup.
-"""
+"""The words and the layout that reports share. They are plain text, so no id or title is read as markup."""
 
 from __future__ import annotations
 
-from collections import Counter
+import re
 from collections.abc import Iterable, Sequence
 
 from rich.cells import cell_len
 
+from ..lengths import shown_length, shown_number
+from ..model.actions import Place
+from ..model.box import Box
 from ..model.errors import printable
+from ..model.limits import FINGER, MOST_ROOM, TWEEZERS
+from ..model.position import Piece
 from ..model.recording import CloseCall, Event, first_mover
-from ..model.results import RunData
-from ..model.units import shown_length
 
 MOST_ROWS = 24
 MOST_NAMES = 8
 
 
 def columns(rows: Sequence[Sequence[str]], right: Iterable[int] = ()) -> list[str]:
-    """Rows as aligned lines. `right` lists the columns of numbers."""
+    """Rows as aligned lines. `right` lists the columns of numbers. An empty column is left out."""
     numeric = set(right)
     cells = [[printable(cell) for cell in row] for row in rows]
     widths = [max(cell_len(cell) for cell in column) for column in zip(*cells, strict=True)]
@@ -28,7 +29,7 @@ def columns(rows: Sequence[Sequence[str]], right: Iterable[int] = ()) -> list[st
         spaces = " " * (widths[n] - cell_len(cell))  # a joiner takes no room, and a kanji that of two letters
         return spaces + cell if n in numeric else cell + spaces
 
-    return ["  ".join(padded(n, cell) for n, cell in enumerate(row)).rstrip() for row in cells]
+    return ["  ".join(padded(n, cell) for n, cell in enumerate(row) if widths[n]).rstrip() for row in cells]
 
 
 def listed(names: Sequence[str]) -> str:
@@ -66,29 +67,6 @@ def caution_lines(calls: Sequence[CloseCall], warnings: Sequence[str]) -> list[s
     return lines + [f"Warning: {warning}." for warning in warnings[:MOST_NAMES]]
 
 
-def describe_run(result: RunData) -> str:
-    lines = heading_lines(result.title, result.close_calls)
-    counts = Counter(piece.state for piece in result.pieces.values())
-    states = ", ".join(f"{count} {state}" for state, count in counts.most_common())
-    close = f", but it is {close_call_words(result.close_calls)}" if result.close else ""
-    details = f"{states or 'no pieces'}; {result.simulated:.2f} s simulated"
-    lines.append(f"Verdict: {result.verdict or 'none'}{close} ({details})")
-    lines += caution_lines(result.close_calls, result.warnings)
-    if first := _first_movement(result.events):
-        lines.append(first)
-    if result.events:
-        lines += ["", *_event_table(result)]
-    remarks = [f"Step {note.step} was skipped: {note.message}." for note in result.skipped]
-    warned = {warning.partition(": ")[2] for warning in result.warnings[:MOST_NAMES]}
-    remarks += [f"Step {note.step}: {note.message}." for note in result.notes if note.message not in warned]
-    remarks += [f"Step {aid.step}: {aid.message}." for aid in result.aids]
-    if len(remarks) > MOST_ROWS:
-        remarks[MOST_ROWS:] = [f"... and {len(remarks) - MOST_ROWS} more; --json has them all."]
-    if result.expected is not None:
-        remarks.append("As expected." if result.expected else f"NOT as expected: {'; '.join(result.unmet)}.")
-    return "\n".join([*lines, "", *remarks] if remarks else lines)
-
-
 def first_movers(movements: Sequence[Event]) -> list[str]:
     """The ids of the pieces that gave way first, given the slides and falls. Several can go together."""
     first = movements[0]
@@ -97,32 +75,40 @@ def first_movers(movements: Sequence[Event]) -> list[str]:
     return together if first.piece in together else [first_mover(movements) or first.piece]
 
 
-def _first_movement(events: Sequence[Event]) -> str:
-    """Return a sentence on the piece that moved first, and those that it took with it."""
-    movements = [event for event in events if event.kind in ("slid", "fell")]
-    if not movements:
-        return ""
-    first = movements[0]
-    same_step = [event for event in movements if event.step == first.step]
-    if (leader := first_mover(movements)) not in [event.piece for event in same_step]:
-        return f"First to move: {leader} tipped in step {first.step}, dropped {first.piece}, and tipped back."
-    chain = [first.piece] if first.by else first_movers(movements)
-    leaders = len(chain)
-    for _ in same_step:
-        chain += [event.piece for event in same_step if event.by in chain and event.piece not in chain]
-    taken = f", and took {listed(chain[leaders:])} along" if chain[leaders:] else ""
-    why = f" ({cause(first)})" if first.by else ""
-    return f"First to move: {listed(chain[:leaders])} {first.kind} in step {first.step}{why}{taken}."
+def room_remark(box: Box, piece: str, room: float) -> str | None:
+    """Say that a piece cannot be reached, or needs tweezers that the box does not have. Otherwise None."""
+    if room < TWEEZERS:
+        return (
+            f"{piece} cannot be reached: even tweezers could not put it there without touching another piece"
+        )
+    if room < FINGER and not box.traits.has_tweezers:
+        return f"{piece} needs tweezers: there is room only for fingers {shown_length(room)} thick"
+    return None
 
 
-def _event_table(result: RunData) -> list[str]:
-    shown = [e for n, e in enumerate(result.events) if n < MOST_ROWS or e.kind == "eliminated"]
-    last_moves = {event.piece: event for event in result.events if event.kind != "eliminated"}
-    rows = [("step", "time", "piece", "event", "moved", "why")]
-    for event in shown:
-        moved = shown_length(result.pieces[event.piece].moved) if last_moves.get(event.piece) is event else ""
-        rows.append((str(event.step), f"{event.time:.3f} s", event.piece, event.kind, moved, cause(event)))
-    hidden = len(result.events) - len(shown)
-    return columns(rows, right=(0, 1, 4)) + (
-        [f"... and {hidden} more; --json has them all."] if hidden else []
-    )
+def sentence(text: str) -> str:
+    """The text with a capital letter, unless it begins with an id or a key, which must stay as it is."""
+    return f"{text[0].upper()}{text[1:]}" if re.match(r"[a-z]+(?:'s|,)? ", text) else text
+
+
+def size_words(piece: Piece) -> str:
+    """The piece's kind and sides, without the unit, as in "tall pillar, 12 × 60"."""
+    sides = (round(side, 4) for side in piece.shape.size[piece.kind == "pillar" :])
+    numbers = " × ".join(shown_number(side, None) for side in sides)
+    return f"{piece.size if piece.size not in (None, piece.noun) else ''} {piece.noun}, {numbers}".strip()
+
+
+def room_words(room: float) -> str:
+    """The room that fingers had for a piece, as in "room 8.5 mm"."""
+    return f"room {shown_length(room)}" if room < MOST_ROOM else "ample room"
+
+
+def flaw_words(piece: Piece | Place) -> list[str]:
+    """A phrase for each way in which a piece, or the one that a step places, is imperfect."""
+    flaws = piece if isinstance(piece, Place) else piece.shape.flaws
+    if not flaws:
+        return []
+    ends = {"foot": flaws.foot, "top": flaws.top}
+    said = [f"{name} {end.askew:.3g}° askew" for name, end in ends.items() if end and end.askew]
+    said += [f"bow {shown_length(flaws.bow, 2)}"] if flaws.bow else []
+    return said + ([f"twist {flaws.twist:.3g}°"] if flaws.twist else [])

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from ..lengths import shown_length
 from ..model.errors import printable
-from ..model.results import Candidate, KeyInfluence, ScenarioMeasures, SweepData, TuneData
+from ..model.results.tuning import Candidate, KeyInfluence, ScenarioMeasures, SweepData, TuneData
 from ..model.selfplay_stats import STUDIED
-from ..model.units import shown_length
+from .key_values import is_in_mm, shown_tolerance, shown_value
 from .selfplay import estimated
 from .text import columns
-from .tolerances import shown_tolerance
-from .typed_values import is_in_mm, shown_value
 
 MOST_ROWS = 12
 SWEPT = {
@@ -62,7 +61,9 @@ def describe_tune(result: TuneData) -> str:
         ]
     ]
     blank = [""] * (len(sets) - 2)
-    rows += [[name, *(shown(c, name) for c in sets[:2]), *blank] for name in (*result.winner.values, "wood")]
+    has_wood = "wood" in result.aims
+    names = [*result.winner.values, *["wood"] * has_wood]
+    rows += [[name, *(shown(c, name) for c in sets[:2]), *blank] for name in names]
     for name in result.winner.scenarios:
         for figure in ("verdict", "margin", "odds", "slack", "room"):
             cells = [_cell(candidate.scenarios.get(name), figure) for candidate in sets]
@@ -73,7 +74,8 @@ def describe_tune(result: TuneData) -> str:
         )
     rows.append(["requirements", *("met" if c.met else "missed" for c in sets[:2]), *blank])
     lines += ["", *columns(rows, right=range(1, 4))]
-    lines.append("Wood is the mass of a full box of pieces. A margin is how far the table can tilt.")
+    lines += ["Wood is the mass of a full box of pieces."] * has_wood
+    lines += ["A margin is how far the table can tilt."] * bool(result.winner.scenarios)
     lines += [
         f"{key} is a standard deviation: about 19 in 20 such errors are under "
         f"{shown_tolerance(key.removeprefix('tolerance.'), 2 * value)}."
@@ -90,7 +92,7 @@ def describe_tune(result: TuneData) -> str:
             f"The trade-off between the aims ({count} of the {len(result.front)} best piece sets):",
             *columns(table, range(len(names))),
         ]
-    return "\n".join(map(printable, [*lines, *_ending(result.ranking, result.warnings)]))
+    return "\n".join(map(printable, [*lines, *_ending(result.ranking, result.warnings, has_wood)]))
 
 
 def describe_sweep(result: SweepData) -> str:
@@ -120,13 +122,13 @@ def describe_sweep(result: SweepData) -> str:
     return "\n".join(map(printable, [*lines, *_ending(result.ranking, result.warnings)]))
 
 
-def _ending(ranking: Sequence[KeyInfluence], warnings: Sequence[str]) -> list[str]:
+def _ending(ranking: Sequence[KeyInfluence], warnings: Sequence[str], wood: bool = False) -> list[str]:
     """Return the table of how much each key matters, and the warnings."""
     odds = any(one.odds for one in ranking)
     played = ranking[0].selfplay
     margin = not played or any(one.margin for one in ranking)
     lengths = [name for name in ("slack", "room") if any(getattr(one, name) for one in ranking)]
-    rows = [("key", "margin" * margin, "odds" * odds, *lengths, *played, "wood", "")]
+    rows = [("key", "margin" * margin, "odds" * odds, *lengths, *played, "wood" * wood, "")]
     rows += [
         (
             one.key,
@@ -134,7 +136,7 @@ def _ending(ranking: Sequence[KeyInfluence], warnings: Sequence[str]) -> list[st
             f"{one.odds:.0%}" * odds,
             *(shown_length(getattr(one, name)) for name in lengths),
             *(f"{change:.2f}" for change in one.selfplay.values()),
-            f"{one.wood:.0f} g",
+            f"{one.wood:.0f} g" * wood,
             "changes a verdict or whether a requirement is met" * one.decides,
         )
         for one in ranking

@@ -7,13 +7,12 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.figure import Figure
 
-from ..model.results import Candidate, SweepData, TuneData
-from ..model.units import MM_PER_UNIT, report_unit
+from ..lengths import MM_PER_UNIT, report_unit
+from ..model.results.tuning import Candidate, SweepData, TuneData
 from . import drawing
-from .drawing import FAILURE, INK
-from .stability_plots import SAFE, titled
+from .drawing import FAILURE, INK, SAFE, titled
+from .key_values import is_in_mm
 from .tuning import tune_headline
-from .typed_values import is_in_mm
 
 LABELS = {
     "wood": "wood in a full box (g)",

@@ -13,7 +13,7 @@ from ..files.editing import document as editing
 from ..files.loading import Pieces, load, load_with_overrides, overridden
 from ..model import limits
 from ..model.errors import InputError, Where
-from ..model.text_encoding import decode_text
+from ..text_encoding import decode_text
 from .commentary_lines import step_words
 from .file_update import revised
 from .game_session import GameSession

@@ -11,7 +11,7 @@ from ..bots.buildings import random_buildings
 from ..files import values
 from ..files.layouts import read_setup
 from ..model.actions import Place
-from ..model.box import BOXED, BUILDING
+from ..model.box import BUILDING
 from ..model.errors import IllegalMove, Where
 from ..model.game_setup import GameSetup
 from ..play.history import History
@@ -28,7 +28,7 @@ def placed(history: History) -> list[Place]:
 def left_to_place(history: History) -> int:
     """How many more buildings may be set. There are none once a step has been played."""
     state = history.state
-    if history.steps or state.setup.edition != BOXED:
+    if history.steps or state.setup.traits.has_board:
         return 0
     return round(state.position.box["box.buildings"]) - len(placed(history))
 
@@ -43,9 +43,8 @@ def next_owner(history: History) -> str:
 def setup_with(history: History, step: Any) -> GameSetup:
     """The set-up with one more building, which is not checked yet. `step` is `{building = [x, y]}`."""
     state = history.state
-    return read_setup(
-        state.options, state.position.box, _layout_with(history, step), Where(), history.numbers
-    )
+    layout = _layout_with(history, step)
+    return read_setup(state.options, state.position.box, layout, Where(), history.numbers)
 
 
 def check_spot(history: History, setup: GameSetup) -> None:

@@ -12,7 +12,7 @@ from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import Any
 
-from ..model.heartbeat import reporting
+from ..progress import reporting
 
 CHECK_EVERY = 0.1  # s of simulating between two looks at whether the work is still wanted
 SLOW = 0.6  # s after which the page shows that a command is under way, and offers Cancel

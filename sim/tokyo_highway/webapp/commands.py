@@ -15,15 +15,15 @@ from ..files.piece_keys import PIECE_KEYS
 from ..files.piece_sets import PieceSet
 from ..files.records import Record, read_rules
 from ..files.settings import refuse_mesh
+from ..files.single_files import is_study
 from ..files.steps.kinds import NUMERIC_KEYS, AskewEnd
-from ..files.studies import is_study
+from ..lengths import shown_number
 from ..model import limits
 from ..model.box import Flaws
 from ..model.errors import InputError, Where, choices, quoted
-from ..model.text_encoding import encoding_warnings
-from ..model.units import shown_number
 from ..play.replay import replay
 from ..play.run import run
+from ..text_encoding import encoding_warnings
 from .autosave import about_steps, content_of
 from .dimensions import for_edition, with_changes
 from .ghosts import Ghost

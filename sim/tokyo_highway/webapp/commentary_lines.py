@@ -5,17 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from ..model.box import BOXED
 from ..model.game import GameState
 from ..play.pinning import is_pinned
 from ..views import commentary
-from ..views.text import listed
+from ..views.text import listed, sentence
 from . import buildings
 from .game_session import GameSession
 from .margin_summary import ground_word
 from .placement_rooms import room_summary, room_warnings, rooms_of_step
 from .timeline import Snapshot, Timeline
-from .wording import sentence
 
 Line = tuple[str, str]  # its kind and its text
 
@@ -37,7 +35,7 @@ def commentary_lines(timeline: Timeline) -> list[dict[str, Any]]:
 def step_words(snapshot: Snapshot) -> str:
     """What was done in the step that led to a snapshot. It is empty if that only ended a turn."""
     done = [clip for clip in snapshot.clips if commentary.describe_action(clip)]
-    if snapshot.position.box.edition == BOXED and isinstance(snapshot, GameSession):
+    if snapshot.position.box.traits.has_discs and isinstance(snapshot, GameSession):
         return sentence(commentary.join_actions(done).removesuffix("."))
     return sentence("; ".join(map(commentary.describe_action, done)))
 
@@ -62,7 +60,9 @@ def _lines_for(before: Snapshot, snapshot: Snapshot) -> Iterator[Line]:
         yield from (("event", text) for text in commentary.consequences(clip))
     for clip in snapshot.clips:
         yield from (("warning", text) for text in commentary.cautions(clip.close_calls, clip.aids))
-    yield from (("warning", text) for text in room_warnings(rooms_of_step(before, snapshot)))
+    yield from (
+        ("warning", text) for text in room_warnings(before.position.box, rooms_of_step(before, snapshot))
+    )
     if isinstance(snapshot, GameSession):
         assert isinstance(before, GameSession)
         yield from _game_lines(before, snapshot)

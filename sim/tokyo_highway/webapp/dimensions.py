@@ -9,11 +9,11 @@ from typing import Any
 
 from ..files.piece_keys import EDITION, MESH, PIECE_KEYS
 from ..files.settings import PieceSettings
-from ..model.box import BOXED, DEFAULTS, EDITIONS, FOLLOWS, OWN_KEYS, PEGBOARD, Box, defaults_for
-from ..model.editions import RULE_OPTIONS
+from ..lengths import is_length, report_unit, shown_number
+from ..model.box import DEFAULTS, FOLLOWS, Box, defaults_for, foreign_keys
+from ..model.editions import DEFAULT_EDITION, EDITIONS, RULE_OPTIONS
 from ..model.errors import Where
 from ..model.frozen import FrozenMap
-from ..model.units import is_length, report_unit, shown_number
 
 GROUPS = {
     "pillar": "Pillars",
@@ -34,6 +34,8 @@ LABELS = {
     "friction.end_grain": "end grain on wood",
     "friction.sliding": "sliding, share of static",
     "wood.density": "density, kg/m³",
+    "wood.stiffness": "stiffness, MPa",
+    "wood.strength": "strength, MPa",
     "wood.bounce": "bounce, 0 to 1",
     "box.pillar.short": "short pillars",
     "box.pillar.medium": "medium pillars",
@@ -44,7 +46,7 @@ LABELS = {
     "box.disc.yellow": "yellow discs",
     "box.buildings": "buildings, in all",
 }
-BOXED_LABELS = {"road.long": "length", "box.road.long": "roads", "friction.board": "wood on the table"}
+BARE_TABLE_LABELS = {"road.long": "length", "box.road.long": "roads", "friction.board": "wood on the table"}
 # The keys whose field may be left blank, and what a blank means.
 BLANKS = {"friction.end_grain": "as wood on wood", "board.hole_diameter": "holes grip"}
 _WITHOUT_UNIT = re.compile(r"[-+\d\s./]+")  # `withUnit` in panels.js gives such a text the page's unit
@@ -86,9 +88,9 @@ def for_edition(settings: PieceSettings, edition: str) -> PieceSettings:
     """
     kept = {key: typed for key, typed in settings.pieces.items() if key != EDITION}
     if edition != settings.edition:
-        shared = (key for key in DEFAULTS if key.startswith(("friction.", "wood.")))
-        kept = {key: kept[key] for key in (*shared, *_own_keys(edition), MESH) if key in kept}
-    named = {} if edition == PEGBOARD else {EDITION: edition}
+        starts = ("friction.", "wood.", MESH, *EDITIONS[edition].own_keys)
+        kept = {key: typed for key, typed in kept.items() if key.startswith(starts)}
+    named = {} if edition == DEFAULT_EDITION else {EDITION: edition}
     return PieceSettings(FrozenMap({**named, **kept}), settings.params, settings.origins).pieces_only()
 
 
@@ -102,13 +104,8 @@ def with_changes(
     return replace(settings, pieces=kept).changed(given, Where())
 
 
-def _own_keys(edition: str) -> list[str]:
-    return [key for key in DEFAULTS if key.startswith(OWN_KEYS[edition])]
-
-
 def _fields(edition: str, groups: Mapping[str, str]) -> list[dict[str, Any]]:
     """A field without a value for each key in these groups that the edition uses."""
-    unused = [key for other in EDITIONS if other != edition for key in _own_keys(other)]
     return [
         {
             "key": key,
@@ -120,12 +117,12 @@ def _fields(edition: str, groups: Mapping[str, str]) -> list[dict[str, Any]]:
         }
         for prefix, group in groups.items()
         for key in DEFAULTS
-        if key.startswith(f"{prefix}.") and key not in unused
+        if key.startswith(f"{prefix}.") and not key.startswith(foreign_keys(edition))
     ]
 
 
 def _label(key: str, edition: str) -> str:
-    labels = {**LABELS, **BOXED_LABELS} if edition == BOXED else LABELS
+    labels = LABELS if EDITIONS[edition].has_board else {**LABELS, **BARE_TABLE_LABELS}
     label = labels.get(key, key.partition(".")[2].replace("_", " "))
     return f"{label}, {report_unit()}" if is_length(key) else label
 

@@ -10,13 +10,13 @@ from typing import Any
 from ..files import disk, values
 from ..files.disk import toml_key, toml_value
 from ..files.editing import document as editing
-from ..files.editing.settings import with_settings
+from ..files.editing.document import with_settings
 from ..files.loading import from_table
 from ..files.records import Record, long_form
 from ..files.scenarios import Scenario, resolve_scenario
 from ..model.errors import InputError, SimulationError, Where
 from ..model.frozen import thaw
-from ..model.results import piece_results
+from ..model.results.pieces import piece_results
 from ..play.replay import replay
 from ..play.run import run
 from .game_session import GameSession

@@ -14,7 +14,6 @@ from ..bots.turns import play_turn
 from ..files.records import Record
 from ..files.settings import PieceSettings
 from ..model.actions import Place, Rearrange
-from ..model.box import BOXED
 from ..model.errors import InputError, Where
 from ..model.frozen import FrozenMap
 from ..model.game import GameState, Observed
@@ -132,7 +131,7 @@ class GameSession:
         paid = (name for one in self.state.penalties[len(before.penalties) :] for name in one.pieces)
         was, now = before.position.pieces.get(fallen), self.position.pieces[fallen]
         is_restored = was and was.upright and now.upright and was.pose == now.pose
-        return self.state.setup.edition != BOXED or not is_restored or fallen in paid
+        return not self.state.setup.traits.scores_cars or not is_restored or fallen in paid
 
     def without_fall(self, fall: GameSession) -> GameSession:
         """Play the step that led to `fall` again, in which the pieces `to_put_back` stay where they are."""

@@ -7,14 +7,13 @@ from dataclasses import replace
 from typing import Any
 
 from ..geometry.seats import seated, without_against
+from ..lengths import shown_length
 from ..model.actions import Place, Push, Remove
-from ..model.box import BOXED
 from ..model.errors import IllegalMove, InputError, Where
 from ..model.game import Brush, GameAction, GameState, Knock, Score
 from ..model.position import Piece
 from ..model.recording import Clip
 from ..model.space import degrees_between, scale
-from ..model.units import shown_length
 from ..model.watcher import Watcher
 from ..physics.step import hold_in_place
 from ..play.history import History
@@ -22,15 +21,13 @@ from ..rules.judging import IdInUse, Outcome, judge_step
 from ..rules.positions import missing_pieces
 from ..statics.mechanism import mechanism_of
 from ..statics.verdict import after_change
-from ..views.piece_words import flaw_words
 from ..views.playback_json import ghost_json
-from ..views.text import listed
+from ..views.text import flaw_words, listed, sentence
 from . import buildings
 from .game_session import GameSession
 from .placement_rooms import room_summary, room_warnings, rooms_of
 from .pointing import FLICK
 from .timeline import Snapshot
-from .wording import sentence
 
 
 class Ghost:
@@ -81,11 +78,11 @@ class Ghost:
             said.append(f"If it stayed, it would be refused: {self.broken.message}")
         elif self.broken:
             said = [sentence(self.broken.message)]
-            if self.broken.rule.startswith(("unused-", "road-")) and self.position.box.edition != BOXED:
+            if self.broken.rule.startswith(("unused-", "road-")) and self.position.box.has_board:
                 said.append("Slide it, take the other road, or undo a pillar.")
         refused = self.problem or (self.broken and not self.falls_first)
         rooms = {} if refused else rooms_of(self._before, self._clips, self.position)
-        tight = room_warnings(rooms)
+        tight = room_warnings(self.position.box, rooms)
         return {
             "kind": "refused" if refused else kind,
             "text": sentence(self.problem) if self.problem else " ".join(said),
@@ -138,7 +135,7 @@ class Ghost:
             owned = [replace(a, owner=state.player) if isinstance(a, Place) else a for a in self.actions]
             before = isinstance(self.broken, IdInUse) or list(ruleset.check_before(history.state, owned))
             self._broken_at_rest = not before and not history.state.is_over
-        if not self.broken and state.setup.edition == BOXED and state.road != history.state.road:
+        if not self.broken and state.setup.traits.scores_cars and state.road != history.state.road:
             self.scores = [score for score in state.scores if score.road == state.road]
             while car := ruleset.implied_step(state):  # as End turn would place them
                 actions = replace(history, state=state).read(car, Where()).actions

@@ -1,22 +1,24 @@
-"""The hint: the best move that the search finds for the person to move."""
+"""The hint: the best move that the search finds for the person to move. It is searched in the background."""
 
 from __future__ import annotations
 
 import random
-from collections.abc import Mapping, Sequence
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import Executor
 from contextlib import suppress
 from typing import Any, NamedTuple
 
 from ..bots.hand_error import play_with_hand_error
 from ..bots.search.analysis import DEFAULT, analyse
 from ..model.actions import Place
-from ..model.box import BOXED
-from ..model.errors import IllegalMove, SimulationError
+from ..model.errors import IllegalMove, InputError, SimulationError
 from ..play.game import Game
 from ..play.history import History
 from ..views.commentary import move_words
 from ..views.playback_json import ghost_json
 from ..views.text import listed
+from .cancelling import Job
 from .game_session import GameSession
 
 POSITIONS = 2 * DEFAULT  # as many as a review looks at for a turn
@@ -41,7 +43,7 @@ def find_hint(history: History, unsteadiness: float) -> Hint:
     built = history.ruleset.has_built(state)
     if state.pillars and not built:
         return Hint(f"A hint plans a road together with its pillars. Undo {listed(state.pillars)} first.")
-    if built and (state.setup.edition == BOXED or state.player in state.out):  # there is nothing to choose
+    if built and (state.setup.traits.scores_cars or state.player in state.out):  # there is nothing to choose
         ended = _played_out(history, [])
         found = analyse(ended.history, rng, positions=POSITIONS, unsteadiness=unsteadiness)
         return _described(ended, state.player, [], found.chances)
@@ -85,3 +87,34 @@ def played_hint(
         game.end_turn()
         histories.append(game.history)
     return now.continued(histories)
+
+
+class HintSearch:
+    """The search for one snapshot's hint. `on_end` is called, on a thread of its own, when it has ended."""
+
+    def __init__(
+        self, worker: Executor, game: GameSession, unsteadiness: float, on_end: Callable[[], None]
+    ) -> None:
+        self.game, self.unsteadiness = game, unsteadiness
+        try:
+            self._job = Job(worker, find_hint, game.without_steps(), unsteadiness)
+        except RuntimeError:
+            raise InputError(
+                "the process for hints has ended. Restart highway play: nothing is lost."
+            ) from None
+        self._job.future.add_done_callback(lambda _: threading.Thread(target=on_end, daemon=True).start())
+
+    @property
+    def found(self) -> Hint | None:
+        """The hint, or None while the search goes on."""
+        try:
+            return self._job.future.result() if self._job.future.done() else None
+        except (IllegalMove, InputError, SimulationError, RuntimeError) as error:
+            return Hint(f"No hint: {error}")
+
+    def cancel(self) -> None:
+        self._job.cancel()
+
+    def to_json(self) -> dict[str, Any]:
+        found = self.found
+        return {**(found or Hint("Looking for the best move…")).to_json(), "searching": found is None}

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from typing import Any
 
+from ..lengths import shown_length
 from ..model.errors import SimulationError
 from ..model.position import Position
-from ..model.units import shown_length
 from ..rules.positions import with_pieces
+from ..statics.island import islands
 from ..statics.margin import level_loads
 from ..statics.slack import Slack
-from ..studies.stability.weakest import islands_of, weakest
+from ..studies.stability.weakest import weakest
 from ..views.stability import slack_sentence
 
 
@@ -37,14 +38,12 @@ def ground_word(position: Position) -> str:
 
 def margin_of(position: Position) -> dict[str, Any]:
     """The tilt at which the standing pieces give way, a sentence about it, and any weak joint."""
-    found = islands_of(position)
-    if any(len({piece.upright for piece in island.pieces}) > 1 for island in found):
+    if any(len({piece.upright for piece in island.pieces}) > 1 for island in islands(position)):
         text = "Fallen pieces touch what still stands, so that has no margin."
         return {"tilt": None, "text": text, "stands": False}
-    found = [island for island in found if all(piece.upright for piece in island.pieces)]
     position = without_fallen(position)
     try:
-        failure, _ = weakest(position, found, None, "auto")
+        failure, _ = weakest(position)
     except SimulationError as error:
         why = str(error).removesuffix(".")
         return {"tilt": None, "text": f"{why[:1].upper()}{why[1:]}."}
@@ -57,7 +56,7 @@ def margin_of(position: Position) -> dict[str, Any]:
     found_margin = {"tilt": tilt, "toward": round(failure.toward) % 360, "text": text}
     if not failure.joint:
         return found_margin
-    joints = (joint for island in found for joint in level_loads(island))
+    joints = (joint for island in islands(position) for joint in level_loads(island))
     at = next((joint.at for joint in joints if (joint.piece, joint.on) == failure.joint), None)
     joint = {"text": " on ".join(failure.joint), "at": at or position.pieces[failure.joint[0]].pose.position}
     return {**found_margin, "text": f"{text} Weak joint: {joint['text']}.", "joint": joint}

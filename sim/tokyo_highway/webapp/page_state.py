@@ -6,11 +6,12 @@ from functools import lru_cache
 from typing import Any
 
 from ..files.finding import examples
-from ..model.box import BOXED, PEGBOARD, Box, Shape
-from ..model.editions import DEFAULT_SETUP, EDITION_OPTIONS, PLAYERS, RULE_OPTIONS
+from ..lengths import units
+from ..model.box import Box, Shape
+from ..model.editions import EDITION_OPTIONS, EDITIONS, PLAYERS, RULE_OPTIONS
 from ..model.selfplay_stats import BOTS
 from ..model.space import DOWN, degrees_between
-from ..model.units import units
+from ..rules.setups import DEFAULT_SETUP
 from ..views.captions import VERDICTS
 from ..views.playback import Playback
 from ..views.playback_json import meshes_json, playback_json
@@ -42,10 +43,6 @@ OPTION_LABELS = {
     "exit_scores": ("An exit earns", "one car", "one, and its crossings"),
     "all_out": ("When nobody can build", "the most cars win", "it is a draw", "the last to move wins"),
 }
-EDITION_LABELS = {
-    PEGBOARD: ("Pegboard", "Wooden pillars on a board. Knock the others' cars out."),
-    BOXED: ("Boxed", "Discs and sticks on a bare table. Cross roads to place all your cars."),
-}
 
 
 def page_state(session: Session) -> dict[str, Any]:
@@ -65,6 +62,7 @@ def _state(session: Session) -> dict[str, Any]:
         "notice": session.notice,
         "unit": session.unit,
         "edition": position.box.edition,
+        "hasDiscs": position.box.traits.has_discs,
         "file": autosave.own.name if autosave.own and autosave.bound else None,
         "saved": autosave.saved is timeline.last,
         "props": _props(position.box),
@@ -98,12 +96,12 @@ def dialog_choices(session: Session) -> dict[str, Any]:
     with units(session.unit):
         editions = {
             edition: {
-                "label": label,
-                "about": about,
+                "label": traits.title,
+                "about": traits.summary,
                 "options": [key for key in EDITION_OPTIONS[edition] if key in OPTION_LABELS],
                 "fields": new_table_fields(session.timeline.now.settings, edition),
             }
-            for edition, (label, about) in EDITION_LABELS.items()
+            for edition, traits in EDITIONS.items()
         }
     return {
         "options": {
@@ -182,7 +180,7 @@ def _game_state(session: Session, now: GameSession) -> dict[str, Any]:
         "rules": dict(state.options),
         "seats": session.seats.to_json(state.setup.players),
         "tools": tools,
-        "ends": ends_json(state) if in_turn and not has_built and state.setup.edition == BOXED else [],
+        "ends": ends_json(state) if in_turn and not has_built and state.setup.traits.has_discs else [],
         "suggested": suggested_tool(now, tools) if playing else None,
         "playing": in_turn,
         "settingUp": now.setting_up,

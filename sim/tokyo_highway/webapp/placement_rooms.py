@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from weakref import WeakKeyDictionary
 
 from ..model.actions import Place
-from ..model.fingers import room_remark
+from ..model.box import Box
 from ..model.position import Position
 from ..model.recording import Clip, Recording
 from ..play.rooms import Rooms
-from ..views.piece_words import room_words
+from ..views.text import room_remark, room_words
 from .timeline import Snapshot
 
 # Every change rewrites the whole commentary, so a snapshot's rooms are measured only once.
@@ -40,6 +40,6 @@ def room_summary(rooms: dict[str, float]) -> str:
     return f"{tightest}: {words[tightest]}"
 
 
-def room_warnings(rooms: dict[str, float]) -> list[str]:
+def room_warnings(box: Box, rooms: dict[str, float]) -> list[str]:
     """A sentence for each piece that needs tweezers or cannot be reached."""
-    return [f"{remark}." for name, room in rooms.items() if (remark := room_remark(name, room))]
+    return [f"{remark}." for name, room in rooms.items() if (remark := room_remark(box, name, room))]

@@ -11,7 +11,7 @@ from ..files import values
 from ..geometry.meshes import hole_width
 from ..geometry.seats import top_centre
 from ..model import limits
-from ..model.box import BOXED, DISCS
+from ..model.editions import DISCS
 from ..model.errors import Where
 from ..model.game import GameState
 from ..model.position import Piece, Position
@@ -102,7 +102,7 @@ def step_for_aim(aim: Aim, now: Snapshot) -> tuple[Step | None, str | None]:
     if over and aim.tool in ("road", "down"):
         over = _top_of_stack(position, over)
     if aim.tool in (*TURN_TOOLS, "building"):
-        if not game or game.setup.edition != BOXED:
+        if not game or not game.setup.traits.has_discs:
             raise Where(("aim", "tool")).error(f"only a game of the boxed edition has the tool {aim.tool!r}.")
         return _building(aim) if aim.tool == "building" else _boxed_turn(aim, game), None
     if aim.tool == "down":

@@ -11,19 +11,19 @@ from ..files import values
 from ..files.piece_sets import PieceSet, piece_set_of
 from ..files.scenarios import Scenario, resolve_scenario
 from ..files.settings import PieceSettings
-from ..files.steps.context import PieceIds, StepContext
 from ..files.steps.reader import read_scenario_step
+from ..files.steps.step_kind import PieceIds, StepContext
 from ..model.actions import Move, Place
 from ..model.errors import InputError, SimulationError, Where
 from ..model.frozen import FrozenMap
-from ..model.heartbeat import beat
 from ..model.position import Position
 from ..model.recording import Clip, CloseCall, Recording
-from ..model.results import deciding_close_calls, verdict_of, verdict_of_step
+from ..model.results.run import deciding_close_calls, verdict_of, verdict_of_step
 from ..model.watcher import Watcher
 from ..play.close_calls import simulate_checked
 from ..play.scenario_step import play_step, why_impossible
-from ..rules.touches import TouchedCars
+from ..progress import beat
+from ..rules.positions import TouchedCars
 
 
 @dataclass(frozen=True, eq=False)

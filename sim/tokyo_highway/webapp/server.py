@@ -23,16 +23,16 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
+from ..lengths import units
 from ..model.errors import IllegalMove, InputError, SimulationError, quoted
-from ..model.units import units
 from ..views.replay_page import DRAWING, static, three
+from ..views.text import sentence
 from . import commands
 from .cancelling import SLOW, Cancelled
 from .page_state import dialog_choices, page_state
 from .request_checks import HEADERS, OwnPageOnly, Refusal, answer, read_json
 from .session import Session
 from .timeline import Timeline
-from .wording import sentence
 
 STATIC = Path(__file__).with_name("static")
 SCRIPTS = (

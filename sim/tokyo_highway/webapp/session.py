@@ -14,13 +14,13 @@ from typing import Any
 from ..files import values
 from ..files.piece_keys import EDITION
 from ..files.settings import PieceSettings, refuse_mesh
-from ..model.editions import DEFAULT_SETUP
+from ..lengths import read_unit, units
 from ..model.errors import IllegalMove, InputError, SimulationError, Where
 from ..model.frozen import FrozenMap
 from ..model.game_setup import Options
-from ..model.units import read_unit, units
 from ..play.game import Game
 from ..play.history import History
+from ..rules.setups import DEFAULT_SETUP
 from ..statics.slack import Slack, slack_of
 from ..views.text import listed
 from .autosave import Autosave, about_replaced_steps
@@ -28,8 +28,7 @@ from .cancelling import Job, Task
 from .commentary_lines import put_back_words
 from .dimensions import with_changes
 from .game_session import GameSession, bot_turn, has_ended_turn
-from .hint_search import HintSearch
-from .hints import played_hint
+from .hints import HintSearch, played_hint
 from .margin_summary import ground_word, margin_of, slack_json, without_fallen
 from .sandbox import Sandbox
 from .saved_sessions import metadata_of

@@ -8,8 +8,8 @@ from collections.abc import Callable
 from ..files.loading import Loaded
 from ..files.records import read_rules
 from ..files.settings import PieceSettings
+from ..lengths import units
 from ..model.errors import InputError, SimulationError, Where
-from ..model.units import units
 from .autosave import content_of
 from .cancelling import Cancelled
 from .dimensions import for_edition

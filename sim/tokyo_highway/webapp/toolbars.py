@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from ..model.box import BOXED, noun_for
+from ..model.box import noun_for
 from ..model.editions import PLAYERS
 from ..model.game import GameState
 from ..rules.boxed.highways import Pillar, open_ends, pillar_name
@@ -34,9 +34,9 @@ def _piece_tool(now: Snapshot, kind: str, which: str, **more: Any) -> Tool:
 def sandbox_tools(now: Sandbox) -> list[Tool]:
     box = now.position.box
     tools = [_piece_tool(now, kind, size) for kind, sizes in box.sizes.items() for size in sizes]
-    if box.edition == BOXED:
+    if box.traits.has_discs:
         tools.append(_tool("down", "long", "road down", new_piece("road", "long", now)))
-    colours = PLAYERS if box.edition == BOXED else PLAYERS[:2]
+    colours = PLAYERS if box.traits.scores_cars else PLAYERS[:2]
     tools += [_piece_tool(now, "car", colour) for colour in colours]
     block = _piece_tool(now, "block", "")
     return [*tools, block, _tool("remove", "", "remove"), _tool("push", "", "flick")]
@@ -44,11 +44,11 @@ def sandbox_tools(now: Sandbox) -> list[Tool]:
 
 def game_tools(now: GameSession, playing: bool) -> list[Tool]:
     """The tools of the player to move, and those for accidents. Without `playing`, none is usable."""
-    state, boxed = now.state, now.state.setup.edition == BOXED
+    state, traits = now.state, now.state.setup.traits
     if now.setting_up:
         left = buildings.left_to_place(now.history)
         return [_tool("building", "", "building", {}, spot="building", count=left, usable=playing)]
-    if boxed and (state.road or not state.pillars):
+    if traits.has_discs and (state.road or not state.pillars):
         tools = [tool for end in open_ends(state, state.player) for tool in _turn_tools(state, end)]
         if state.road or state.is_over:
             tools = [_earned_car(now)] if cars_due(state) else []
@@ -56,7 +56,7 @@ def game_tools(now: GameSession, playing: bool) -> list[Tool]:
         tools = list(_piece_tools(now))
     accidents = {
         "knocked": "knocked down",
-        **({} if boxed else {"touched": "brushed a car"}),
+        **({} if traits.scores_cars else {"touched": "brushed a car"}),
         "push": "bumped",
     }
     tools += [_tool(tool, "", label, accident=True) for tool, label in accidents.items()]
@@ -71,7 +71,7 @@ def _piece_tools(now: GameSession) -> Iterator[Tool]:
             left = state.in_hand(state.player, kind, size)
             usable = bool(left) and ruleset.may_place(state, kind)
             yield _piece_tool(now, kind, size, count=left, usable=usable)
-    for car in () if state.setup.edition == BOXED else state.setup.cars_of(position, state.player):
+    for car in () if state.setup.traits.scores_cars else state.setup.cars_of(position, state.player):
         usable = ruleset.may_place(state, "car") and car.state != "eliminated"
         place = {"in-hand": "in hand", "eliminated": "out"}.get(car.state, "on a road")
         yield _piece_tool(now, "car", car.id, label=f"{car.id}, {place}", usable=usable)
@@ -105,7 +105,7 @@ def suggested_tool(now: GameSession, tools: list[Tool]) -> int | None:
         kind, which, on = suggestion
         return bool(on and Ghost(now, {**new_piece(kind, which, now), "on": on}).broken)
 
-    if now.state.setup.edition == BOXED and now.state.road:
+    if now.state.setup.traits.scores_cars and now.state.road:
         return None  # End turn places the cars
     usable = [(n, tool) for n, tool in enumerate(tools) if tool["usable"]]
     for label in ("building", "higher", "lower", "exit", "junction"):

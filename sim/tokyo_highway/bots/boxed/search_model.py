@@ -7,7 +7,6 @@ import math
 import random
 from collections import Counter
 
-from ...model.box import BOXED
 from ...model.game import GameState
 from ...rules.boxed.road_finder import Move, RoadFinder
 from ..search.evaluation import WINS_NOW, Outcome
@@ -118,4 +117,4 @@ def can_plan(state: GameState) -> bool:
     return not state.road and not state.pillars
 
 
-BOXED_MODEL = Model(BOXED, plan_of, options, outcomes, can_plan)
+BOXED_MODEL = Model("boxed", plan_of, options, outcomes, can_plan)

@@ -7,7 +7,6 @@ import math
 import random
 from collections.abc import Iterator
 
-from ...model.box import PEGBOARD
 from ...model.game import GameState
 from ...rules.ruleset import Proposal
 from ..search.evaluation import HARD_TO_FIND, WINS_NOW, Outcome
@@ -154,4 +153,4 @@ def strikes_agree(real: GameState, planned: PegboardPlan) -> bool:
     return len(plan_of(real).cars) == len(planned.cars)
 
 
-PEGBOARD_MODEL = Model(PEGBOARD, plan_of, options, outcomes, can_plan, strikes_agree)
+PEGBOARD_MODEL = Model("pegboard", plan_of, options, outcomes, can_plan, strikes_agree)

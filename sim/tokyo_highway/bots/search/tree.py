@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
 from ...model.game import GameState
-from ...model.heartbeat import beat
+from ...progress import beat
 from ...rules.ruleset import Proposal
 from .evaluation import WEIGHTS, WINS_NOW, Chances, Outcome, blended, certain, chances_of, worth
 

@@ -7,15 +7,14 @@ from typing import Annotated, Any
 
 from ...model import limits
 from ...model.actions import Place
-from ...model.box import BOXED, GREY
+from ...model.editions import GREY
 from ...model.errors import Where, choices
 from ...model.game import Build, built_ids
 from .. import values
 from ..piece_keys import count_key
 from ..tables import HERE, Key, flag, list_schema, number, number_schema, one_or_list_schema, piece_id, vector
 from ..values import Numbers
-from .context import StepContext
-from .step_kind import Actions, StepKind
+from .step_kind import Actions, StepContext, StepKind
 
 _DISCS = count_key(
     "How many discs the new pillar has, a yellow one included.",
@@ -60,7 +59,7 @@ class BuildStep(StepKind):
 
     def actions(self, context: StepContext, where: Where) -> Actions:
         box, names, verb = context.box, context.names, self.verb()
-        if box.edition != BOXED:
+        if not box.traits.has_discs:
             raise where.at(verb).error(
                 'only the boxed edition has this step. Add edition = "boxed" to [rules].'
             )

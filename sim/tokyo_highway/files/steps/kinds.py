@@ -11,7 +11,8 @@ from typing import Annotated, Any, ClassVar
 
 from ...model import limits
 from ...model.actions import Place, Push, Remove, Shake, Tilt, Wait
-from ...model.box import BOXED, BOXED_SIZES, SIZES, Cut, Kind
+from ...model.box import Cut, Kind
+from ...model.editions import DEFAULT_EDITION, EDITIONS
 from ...model.errors import Where
 from ...model.game import Brush, Knock, Stuck
 from ...model.space import ZERO, Vec
@@ -31,10 +32,9 @@ from ..tables import (
     vector,
 )
 from .boxed_kinds import ExitStep, ToStep
-from .context import StepContext
 from .placement import DISTANCE, PlacementReader
 from .poses import ExactPose, pose_table
-from .step_kind import Actions, StepKind
+from .step_kind import Actions, StepContext, StepKind
 
 PIECE_IDS = one_or_list_schema(TEXT, limits.PIECES)
 
@@ -146,10 +146,12 @@ class PlacementStep(StepKind):
 
 def _size(kind: Kind, dimension: str) -> Key:
     """The size of a pillar or a road. `PlacementReader` reads it, because a parameter may be meant."""
-    names = ", ".join(SIZES[kind])
+    names = ", ".join(EDITIONS[DEFAULT_EDITION].sizes[kind])
+    listed = " ".join(f"{one.title} edition: {', '.join(one.sizes[kind])}." for one in EDITIONS.values())
+    known = sorted({size for one in EDITIONS.values() for size in one.sizes[kind]})
     return Key(
-        f"{names}, or in a scenario its {dimension} in mm. Boxed edition: {', '.join(BOXED_SIZES[kind])}.",
-        {"anyOf": [{"enum": sorted({*SIZES[kind], *BOXED_SIZES[kind]})}, number_schema(limits.DIMENSION)]},
+        f"The name of a size, or in a scenario its {dimension} in mm. {listed}",
+        {"anyOf": [{"enum": known}, number_schema(limits.DIMENSION)]},
         if_missing=f"a {kind} needs a size: {names} or a number.",
         numeric=True,
     )
@@ -337,7 +339,7 @@ class TouchedStep(StepKind):
     touched: Annotated[str, piece_id("The car that the player's hand touched.")]
 
     def actions(self, context: StepContext, where: Where) -> Actions:
-        if context.box.edition == BOXED:
+        if context.box.traits.has_discs:
             raise where.at("touched").error(
                 "a touch eliminates no car in the boxed edition. For a car that fell, write knocked = [ID]."
             )

@@ -10,13 +10,13 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
+from ...lengths import shown_length, shown_number
 from ...model import limits
 from ...model.actions import Place
 from ...model.box import Kind, Shape
 from ...model.errors import InputError, Where, choices, quoted
-from ...model.units import shown_length, shown_number
 from .. import formulas, values
-from .context import StepContext
+from .step_kind import StepContext
 
 DISTANCE = (0, limits.DIMENSION[1])  # mm
 _SHORT_FORMS = '"tall A1" (in a hole), "tall r1 -40" (along a piece) or "tall -60 0" (on the board)'

@@ -11,9 +11,9 @@ from ...model.frozen import FrozenMap
 from ...model.game import GameMove, Observed
 from .. import values
 from ..tables import Key, Table, by_type, map_schema, reference
-from .context import StepContext
 from .kinds import GAME_STEPS, PIECE_IDS, SCENARIO_STEPS, STEP_KINDS
 from .poses import ExactPose
+from .step_kind import StepContext
 
 
 def _all_keys(steps: Mapping[str, tuple[str, ...]]) -> set[str]:

@@ -21,15 +21,7 @@ from .least_shifts import Condition, least_shifts
 from .seating import Seating
 from .typed_positions import Key, Shift
 
-BALANCING = (
-    0.1,
-    0.2,
-    0.35,
-    0.5,
-    0.7,
-    1.0,
-    1.4,
-)  # shifts that are tried against a fall, as shares of the most
+BALANCING = (0.1, 0.2, 0.35, 0.5, 0.7, 1.0, 1.4)  # shifts tried against a fall, as shares of the most
 OTHER_WAYS = 3  # of meeting one cause, that are tried
 
 

@@ -7,9 +7,14 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ...model.heartbeat import Progress
-from ...model.results import Nudge
+from ...files.records import Record
+from ...files.settings import PieceSettings
+from ...model.errors import InputError, SimulationError
+from ...model.results.replay import Nudge
 from ...model.space import add, scale
+from ...progress import Progress
+from ...views.commentary import nudge_words
+from ...views.text import listed
 from ..replayer import Replayer
 from .attempts import Attempt, Attempts
 from .remedies import Remedies, Remedy
@@ -18,6 +23,8 @@ from .typed_positions import Key
 BY_CAUSE = 16  # remedies that are tried for one fault, including those for the faults that they bring
 AT_RANDOM = 8  # more that are tried after those
 MOST_GIVEN_UP = 3  # turns that still differ, after which the game has gone another way unless it is followed
+
+REACHES = (3.0, 10.0)  # mm within which shifts are looked for, in this order
 
 
 class Fitter:
@@ -112,3 +119,18 @@ class Fitter:
             along, across = (seating.motion(key.piece, centre, key, axis) for axis in (0, 1))
             a, b, _ = add(scale(along, a), across, b)
         return float(round(math.degrees(math.atan2(b, a))) % 360)
+
+
+def advice_for(record: Record, settings: PieceSettings, follow: bool, turn: int) -> str | None:
+    """A sentence with the shifts that get a replay past its illegal move in this turn, if there are any."""
+    for most in REACHES:
+        fitter = Fitter(Replayer(record, settings, follow), turn, most)
+        try:
+            fitter.search(lambda _done, _total: None, only_illegal=True)
+        except (InputError, SimulationError):
+            return None
+        if (nudges := fitter.nudges()) and not fitter.replayer.illegal:
+            shifts = listed([f"{one.piece} {nudge_words(one)}" for one in nudges])
+            enough = max(REACHES[0], math.ceil(max(one.by for one in nudges) + 0.01))
+            return f"Move {shifts}, or let --fit {enough:g} make such shifts all through the record."
+    return None

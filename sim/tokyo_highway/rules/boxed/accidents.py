@@ -6,7 +6,8 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ...model.box import BUILDING, GREY
+from ...model.box import BUILDING
+from ...model.editions import GREY
 from ...model.game import GameState, Penalty
 from ...model.position import Piece
 from ...model.space import Z, degrees_between

@@ -9,7 +9,8 @@ from collections.abc import Iterator, Sequence
 from ...geometry import gaps
 from ...geometry.from_above import apart, centre_line, covered_by
 from ...model.actions import Place
-from ...model.box import YELLOW, noun_for
+from ...model.box import noun_for
+from ...model.editions import YELLOW
 from ...model.errors import IllegalMove
 from ...model.game import GameState, Link
 from ...model.position import Piece

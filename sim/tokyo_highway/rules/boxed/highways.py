@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
-from ...model.box import GREY, YELLOW
+from ...model.editions import GREY, YELLOW
 from ...model.game import GameState
 
 Pillar = tuple[str, ...]  # the ids of its discs, from the bottom up

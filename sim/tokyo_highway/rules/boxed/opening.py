@@ -10,7 +10,8 @@ from ...geometry.from_above import apart, covered_by
 from ...geometry.ground import ground_of
 from ...geometry.seats import seated
 from ...model.actions import Place
-from ...model.box import GREY, Box
+from ...model.box import Box
+from ...model.editions import GREY
 from ...model.errors import IllegalMove, InputError
 from ...model.game import GameState, Link
 from ...model.game_setup import GameSetup

@@ -7,7 +7,7 @@ import random
 from collections.abc import Iterator
 from functools import cached_property
 
-from ...model.box import GREY, YELLOW
+from ...model.editions import GREY, YELLOW
 from ...model.game import GameState, built_ids
 from ...model.position import Piece
 from ..ruleset import Proposal

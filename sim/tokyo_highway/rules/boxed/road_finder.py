@@ -12,7 +12,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ...geometry.from_above import Block, Line
-from ...model.box import BUILDING, GREY, YELLOW, Box
+from ...model.box import BUILDING, Box
+from ...model.editions import GREY, YELLOW
 from ...model.game import GameState
 from ...model.game_setup import Options
 from ..ruleset import Proposal

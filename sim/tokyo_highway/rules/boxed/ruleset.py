@@ -9,7 +9,8 @@ from dataclasses import replace
 from ...geometry.from_above import centre_line
 from ...geometry.seats import seated
 from ...model.actions import Place
-from ...model.box import GREY, YELLOW, Box
+from ...model.box import Box
+from ...model.editions import GREY, YELLOW
 from ...model.errors import IllegalMove
 from ...model.game import Build, GameAction, GameState, Stuck
 from ...model.position import Piece

@@ -13,7 +13,8 @@ from ...geometry import gaps
 from ...geometry.from_above import Line, spine
 from ...geometry.seats import seated, top_centre
 from ...model.actions import Place
-from ...model.box import GREY, YELLOW, Box
+from ...model.box import Box
+from ...model.editions import GREY, YELLOW
 from ...model.errors import IllegalMove
 from ...model.game import Build, GameState, built_ids
 from ...model.position import Piece

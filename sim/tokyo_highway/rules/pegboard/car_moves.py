@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence
 
 from ...geometry import convex, gaps
 from ...geometry.solids import Part
+from ...lengths import shown_length
 from ...model.actions import Place
 from ...model.errors import IllegalMove
 from ...model.game import GameState
 from ...model.position import Piece, Position
 from ...model.space import ZERO, Pose, Vec, Z, add, cross, degrees_between, dot, scale, sub, unit
-from ...model.units import shown_length
 from ..footprints import EXACT, back_inside, mm, on_board, overhang
 from ..needs import Misplaced, Need
 

@@ -15,7 +15,7 @@ from ...model.game import GameState
 from ...model.position import MOVED, Piece
 from ...model.watcher import Loss
 from ..footprints import on_board
-from ..touches import TouchedCars
+from ..positions import TouchedCars
 
 # A car this many mm from its road still counts as on it. A road that drops from under a car opens a gap
 # before it is seen to have moved.

@@ -7,12 +7,12 @@ from dataclasses import replace
 
 from ...geometry import gaps
 from ...geometry.seats import seated
+from ...lengths import shown_length
 from ...model.actions import Place
 from ...model.box import Box
 from ...model.errors import InputError
 from ...model.game_setup import GameSetup
 from ...model.position import Piece, Position
-from ...model.units import shown_length
 from ..positions import with_pieces
 
 FIRST_STARTER_HOLE, LAST_STARTER_HOLE = 3, 6

@@ -6,13 +6,15 @@ import itertools
 import math
 from collections.abc import Iterator
 
-from ...model.box import SIZES, Box
+from ...lengths import shown_length
+from ...model.box import Box
+from ...model.editions import EDITIONS
 from ...model.position import TOUCH
-from ...model.units import shown_length
 from ..footprints import EXACT, UPRIGHT
 from ..footprints import key_with_length as _key
 from .opening import FIRST_STARTER_HOLE, LAST_STARTER_HOLE
 
+SIZES = EDITIONS["pegboard"].sizes
 _OVERHANG = 2 * EXACT  # mm by which the referee lets a centred piece be larger than its support
 
 

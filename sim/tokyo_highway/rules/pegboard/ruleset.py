@@ -8,13 +8,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ...geometry.seats import seated, top_centre
+from ...lengths import shown_length
 from ...model.actions import Place
 from ...model.box import Box
 from ...model.errors import IllegalMove
 from ...model.game import GameAction, GameState, Stuck
 from ...model.game_setup import Options
 from ...model.position import Piece, Position
-from ...model.units import shown_length
 from ...model.watcher import Loss
 from ..footprints import is_ramp, is_stacked
 from ..positions import missing_pieces, with_pieces

@@ -16,10 +16,9 @@ from ...files.piece_sets import PieceSet
 from ...files.settings import PieceSettings
 from ...model.errors import InputError, Where
 from ...model.frozen import FrozenMap
-from ...model.heartbeat import Progress, reporting
 from ...model.results.calibration import ASKEW, CalibrationData
-from ...views.calibration import describe_calibration, piece_set_comments
-from ...views.calibration_tables import calibration_tables
+from ...progress import Progress, reporting
+from ...views.calibration import calibration_tables, describe_calibration, piece_set_comments
 from ...views.plottable import Plotted
 from ...views.tabular import Tables, Tabular
 from ...views.text import listed

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...model.heartbeat import beat
+from ...progress import beat
 from .readings import CHI_SQUARE_95, LEVEL_ERROR, NO_FIT, WORN_EDGES, Reading
 from .structures import HIGHEST, LOWEST
 from .tilt_table import TiltTable

@@ -7,11 +7,12 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from ...model.results.calibration import ASKEW, PillarLean, SeenTilt
+from ..stability.weakest import tilt_of
 from . import explanations
 from .askew_fit import ROUGH_CUT, Pillar, Tipping, fit_askew
 from .friction_fit import Evidence, FrictionFit, Interval
 from .readings import NO_FIT, Reading
-from .structures import friction_of, slip_angle_of, tilt_of
+from .structures import friction_of, slip_angle_of
 from .tilt_table import TiltTable
 
 MOST_REFINEMENTS = 3
@@ -32,9 +33,8 @@ class JointFit:
         self.values: dict[str, float] = {}
         self.intervals: dict[str, Interval] = {}
         self.leans: list[PillarLean] = []
-        self._tipping: dict[
-            int, tuple[float, bool]
-        ] = {}  # for a single pillar's table: its tilt, and if it fits
+        # For a single pillar's table: its tilt, and whether it fits.
+        self._tipping: dict[int, tuple[float, bool]] = {}
         rough = self._fit_frictions(ROUGH_CUT if fit_saw else None)
         self._frictions = self._fit_frictions(self._fit_askew(rough.best.tolist()) if fit_saw else None)
         for n, key in enumerate(keys):

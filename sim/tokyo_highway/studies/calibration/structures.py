@@ -11,11 +11,11 @@ from ...files.piece_sets import piece_set_of
 from ...files.scenarios import resolve_scenario
 from ...files.settings import PieceSettings
 from ...model.errors import Where
-from ...model.heartbeat import beat
 from ...model.position import Position
-from ...model.results import FailureMode
+from ...model.results.stability import FailureMode
 from ...play.run import run_to_verdict
-from ..stability.weakest import islands_of, weakest
+from ...progress import beat
+from ..stability.weakest import weakest
 
 # Frictions are fitted as slip angles in degrees, in which a reading's error is the same everywhere.
 LOWEST, HIGHEST = 1.0, 71.0
@@ -27,10 +27,6 @@ def friction_of(slip_angle: float) -> float:
 
 def slip_angle_of(friction: float) -> float:
     return math.degrees(math.atan(friction))
-
-
-def tilt_of(failure: FailureMode | None) -> float:
-    return failure.tilt if failure else 90.0
 
 
 class Structure:
@@ -78,7 +74,7 @@ class Structure:
         return self._tilted(position) if position else self._falls_at_once()
 
     def _tilted(self, position: Position) -> FailureMode | None:
-        failure, doubts = weakest(position, islands_of(position), self.seen.toward, "auto")
+        failure, doubts = weakest(position, self.seen.toward)
         self.simulated |= bool(doubts)
         return failure
 

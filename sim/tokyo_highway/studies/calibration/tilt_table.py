@@ -12,8 +12,9 @@ from collections.abc import Callable
 import numpy as np
 from scipy.interpolate import RegularGridInterpolator
 
+from ..stability.weakest import tilt_of
 from .readings import NO_FIT, Reading
-from .structures import HIGHEST, LOWEST, Structure, tilt_of
+from .structures import HIGHEST, LOWEST, Structure
 
 PRECISION = 0.04  # degrees, of an interpolated margin
 ROUGH_PRECISION = 0.2  # degrees; a margin that is simulated is itself no finer

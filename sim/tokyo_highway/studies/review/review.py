@@ -19,21 +19,27 @@ from ...model import limits
 from ...model.actions import Place
 from ...model.errors import Where
 from ...model.frozen import FrozenMap, freeze
-from ...model.heartbeat import Progress, reporting
 from ...model.position import Piece
-from ...model.results import ReviewData, TurnReview
-from ...model.results.review import COSTLY, LIKELY, MISTAKE, MOST_COSTLY, NEAR_SLACK, NEAR_TILT
+from ...model.results.review import (
+    COSTLY,
+    LIKELY,
+    MISTAKE,
+    MOST_COSTLY,
+    NEAR_SLACK,
+    NEAR_TILT,
+    ReviewData,
+    TurnReview,
+)
 from ...parallel import Answer, Item, LocalPool, map_jobs
 from ...play.history import History, PlayedStep
 from ...play.replay import ReplayResult, replay
+from ...progress import Progress, reporting
 from ...views.commentary import move_words
 from ...views.plottable import Plotted
 from ...views.review import describe_review, review_table
 from ...views.tabular import Tables, Tabular
-from .falls import fall_slack
-from .stability import Stability, own_stability, parts_of, weakest_of
-from .turns import Findings, TurnReviewer, TurnToReview, played_out
-from .verdicts import Verdict, verdicts_of
+from .stability import Stability, fall_slack, own_stability, parts_of, weakest_of
+from .turns import Findings, TurnReviewer, TurnToReview, Verdict, played_out, verdicts_of
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

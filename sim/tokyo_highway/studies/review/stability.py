@@ -1,4 +1,4 @@
-"""The margin and the slack after a turn: of all that stands, and of the turn's own pieces."""
+"""The margin and the slack after a turn, and how near a placement that fell came to standing."""
 
 from __future__ import annotations
 
@@ -7,12 +7,19 @@ from collections.abc import Collection
 from dataclasses import replace
 from typing import NamedTuple
 
-from ...model.errors import SimulationError
-from ...model.frozen import FrozenMap
+from ...files.piece_sets import piece_set_of
+from ...files.records import Record
+from ...model.actions import Place
+from ...model.errors import InputError, SimulationError
+from ...model.frozen import FrozenMap, thaw
 from ...model.position import Piece, Position
+from ...play.history import History
+from ...play.replay import replay
 from ...statics.island import islands
 from ...statics.slack import slack_of
-from ..stability.weakest import islands_of, tilt_of, weakest
+from ..stability.weakest import tilt_of, weakest
+
+REACH = 5.0  # mm; a placement that was further off than this was not near to standing
 
 
 class Stability(NamedTuple):
@@ -27,7 +34,7 @@ class Stability(NamedTuple):
 def stability_of(position: Position) -> Stability:
     """The least tilt of the table, and the least shift of one piece, at which anything moves."""
     try:
-        failure, _ = weakest(position, islands_of(position), None, "auto")
+        failure, _ = weakest(position)
     except SimulationError:
         return Stability()
     mm, piece = (slack.mm, slack.piece) if (slack := slack_of(position)) else (None, None)
@@ -84,3 +91,24 @@ def _with_supports(position: Position, names: Collection[str]) -> set[str]:
             one for one in position.pieces[name].carriers if one in position.pieces and one not in found
         ]
     return set(found)
+
+
+def fall_slack(history: History, turn: int) -> float | None:
+    """The greatest of the least shifts with which the turn's first fall would not have happened.
+
+    None if nothing fell, if an accident and not a placement was the cause, or if no small shift is found.
+    """
+    steps = history.steps
+    first = next((n for n, step in enumerate(steps) if step.turn == turn and step.observed.fell), None)
+    if first is None or not steps[first].typed or not isinstance(steps[first].clips[0].action, Place):
+        return None
+    record = replace(history, steps=steps[: first + 1], state=steps[first].state).record()
+    *earlier, last = thaw(record.turns)
+    last["steps"][-1]["expect"] = {"fell": []}
+    turns = [*earlier, {"steps": last["steps"], "open": True}]
+    try:
+        pieces = piece_set_of(history.settings)
+        found = replay(Record(turns, rules=record.rules, setup=record.setup, pieces=pieces), fit=REACH)
+    except (InputError, SimulationError):
+        return None
+    return None if found.illegal or found.differs else max((nudge.by for nudge in found.nudges), default=None)

@@ -1,4 +1,4 @@
-"""The work of reviewing one turn, which any process can do: searches, a margin and a slack."""
+"""The work of reviewing one turn, which any process can do; and each turn's verdict from that work."""
 
 from __future__ import annotations
 
@@ -10,11 +10,14 @@ from typing import Any, NamedTuple
 from ...bots.search.analysis import Analysis, Estimate, RatedMove, analyse
 from ...model.errors import IllegalMove, SimulationError
 from ...model.position import Piece, Position
+from ...model.results.review import MISTAKE
 from ...play.game import Game
 from ...play.history import History
 from .stability import Stability, stability_alone, stability_of
 
 SECOND_LOOKS = 2  # of a turn's best moves, that are searched again before the one played is called a mistake
+
+DOUBTFUL = 2 * MISTAKE / 3  # a loss from which the best move is searched again
 
 
 class TurnToReview(NamedTuple):
@@ -78,3 +81,42 @@ def played_out(before: History, steps: Sequence[Mapping[str, Any]]) -> History |
     except (IllegalMove, SimulationError):
         return None
     return game.history
+
+
+class Verdict(NamedTuple):
+    """The chances before and after one turn."""
+
+    before: Estimate
+    after: Estimate
+    best: RatedMove | None  # None if no better move than the played one was found
+    loss: float
+    is_checked: bool  # false while the best move still needs its second look
+
+
+def verdicts_of(
+    turns: Sequence[TurnToReview], found: Sequence[Findings], second_looks: Mapping[int, RatedMove | None]
+) -> list[Verdict]:
+    """A verdict on each of the first turns, as far as `found` has both its start and what follows it.
+
+    The chances before a turn are those of its best move, and the chances after it are those before the next.
+    The move that was played is a candidate too, so the estimates are worked out from the last turn backward.
+    """
+    if not found:
+        return []
+    # A turn that was left open has no next one, and counts as if it went on in the best way.
+    is_open = len(found) == len(turns) and turns[-1].standing is not None
+    after = estimate_of(found[-1].analysis)
+    verdicts = []
+    for n in reversed(range(len(found) - (not is_open))):
+        player = turns[n].before.state.player
+        best = next(iter(found[n].analysis.moves), None)
+        is_doubtful = best is not None and best.worth(player) - after.worth(player) >= DOUBTFUL
+        best = (second_looks.get(n) or best) if is_doubtful else best
+        loss = best.worth(player) - after.worth(player) if best else 0.0
+        if loss < 0 and turns[n].is_move:
+            best = None
+        verdicts.append(
+            Verdict(best or after, after, best, max(0.0, loss), not is_doubtful or n in second_looks)
+        )
+        after = best or after
+    return verdicts[::-1]

@@ -7,8 +7,9 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ...files.csv_files import Cell
+from ...model.editions import EDITIONS
 from ...model.game_setup import Options
-from ...model.selfplay_stats import BUILDS, MEANS, SHARES, SelfplayData, figures_for
+from ...model.selfplay_stats import MEANS, SHARES, SelfplayData, figures_for
 from ...views.tabular import Table
 from .match import Played
 from .totals import GameTotals
@@ -26,7 +27,7 @@ class GameRows:
     def __init__(self, rules: Options, tension: bool = False) -> None:
         self._rules, self._tension = rules, tension
         self._means = [name for name in figures_for(rules, tension) if name in MEANS]
-        self._builds = [f"builds.{kind}" for kind in BUILDS[rules["edition"]]]
+        self._builds = [f"builds.{kind}" for kind in EDITIONS[rules["edition"]].builds]
         self._games: dict[int, _Game] = {}
 
     @property

@@ -15,7 +15,7 @@ from ...files.piece_sets import PieceSet
 from ...files.records import Record
 from ...files.settings import PieceSettings
 from ...model.actions import Place
-from ...model.box import BOXED, Box
+from ...model.box import Box
 from ...model.editions import PLAYERS
 from ...model.errors import InputError, SimulationError
 from ...model.frozen import FrozenMap
@@ -106,7 +106,7 @@ class Match:
         if self.tension:
             counts.update(tension_of(states, random.Random(f"{self.seed} {number} tension")))
         counts.update(_collapses(game.history))
-        counts.update((_boxed_events if self.rules["edition"] == BOXED else _pegboard_events)(game.history))
+        counts.update((_scoring_events if self.box.traits.scores_cars else _striking_events)(game.history))
         counts.update({game.result: 1, "turns": game.history.last_turn})
         return Played(
             counts,
@@ -124,7 +124,7 @@ def _collapses(history: History) -> Iterator[str]:
             yield from ("collapses", f"collapses.{cause}")
 
 
-def _boxed_events(history: History) -> Iterator[str]:
+def _scoring_events(history: History) -> Iterator[str]:
     """Yield the name of a statistic, such as `scores.over`, each time that it occurs in the game."""
     state = history.state
     scores = [score for score in state.scores if score.car]
@@ -141,7 +141,7 @@ def _boxed_events(history: History) -> Iterator[str]:
         yield from (f"builds.{trait}" for trait, has in traits.items() if has)
 
 
-def _pegboard_events(history: History) -> Iterator[str]:
+def _striking_events(history: History) -> Iterator[str]:
     """Yield the name of a statistic, such as `builds.ramp`, each time that it occurs in the game."""
     placed: dict[str, Piece] = {}
     struck = False

@@ -23,25 +23,23 @@ from ...files.settings import PieceSettings
 from ...files.study_tables import check_bot_count
 from ...files.tolerances import read_wood_tolerance
 from ...model import limits
-from ...model.box import OWN_KEYS
-from ...model.editions import EDITION_OPTIONS, PLAYERS
+from ...model.box import foreign_keys
+from ...model.editions import EDITION_OPTIONS, PLAYERS, PRESET
 from ...model.errors import InputError, SimulationError, Where
-from ...model.fingers import ROOM
 from ...model.frozen import FrozenMap
 from ...model.game_setup import Options
-from ...model.heartbeat import Progress, reporting
-from ...model.presets import PRESET
-from ...model.selfplay_stats import BUILDS, SHARES, UNSTEADINESS, SelfplayData
+from ...model.limits import ROOM
+from ...model.selfplay_stats import SHARES, UNSTEADINESS, SelfplayData
 from ...parallel import map_jobs
 from ...play.game import Game
+from ...progress import Progress, reporting
 from ...rules.editions import piece_set_warnings
 from ...views.plottable import Plotted
 from ...views.selfplay import describe_selfplay
 from ...views.tabular import Tables, Tabular
 from .game_rows import GameRows, figures_table, games_table
 from .match import Match, Played
-from .pairs import PairedTotals
-from .totals import GameTotals
+from .totals import GameTotals, PairedTotals
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -176,7 +174,7 @@ def _compared_setup(rules: Options, settings: PieceSettings, versus: Any) -> tup
     if PRESET in changes:  # its options replace those of the first setup
         kept = {key: kept[key] for key in ("edition", "players", "first")}
     if edition != rules["edition"]:
-        own = (EDITION, *OWN_KEYS[rules["edition"]])
+        own = (EDITION, *foreign_keys(edition))
         shared = {key: value for key, value in settings.pieces.items() if not key.startswith(own)}
         settings = replace(settings, pieces=FrozenMap(shared))
     changed = read_rules({**kept, **changes}, where.at("rules"))
@@ -268,7 +266,7 @@ def _result(match: Match, totals: GameTotals, interrupted: bool) -> SelfplayResu
                 (name.partition(".")[2], n) for name, n in totals.sums.items() if name.startswith("broken.")
             )
         ),
-        builds=FrozenMap({kind: totals.sums[f"builds.{kind}"] for kind in BUILDS[box.edition]}),
+        builds=FrozenMap({kind: totals.sums[f"builds.{kind}"] for kind in box.traits.builds}),
         lengths=FrozenMap({str(turns): count for turns, count in sorted(totals.lengths.items())}),
         bots=FrozenMap(zip(PLAYERS[: match.rules["players"]], (name for name, _ in match.bots), strict=True)),
         rules=match.rules,

@@ -13,7 +13,7 @@ from ...model.position import Position
 from ...model.results.review import NEAR_SLACK, NEAR_TILT
 from ...model.selfplay_stats import UNITS
 from ...statics.slack import slack_of
-from ..stability.weakest import islands_of, tilt_of, weakest
+from ..stability.weakest import tilt_of, weakest
 
 LEAD = 0.2  # the share of wins by which a player must be ahead of all others, to take the lead
 
@@ -46,7 +46,7 @@ def lead_changes(chances: Iterable[Mapping[str, float]]) -> int:
 def _margin(position: Position, ceiling: float) -> float:
     """The margin in degrees, or 90 if it is above `ceiling` or the tilt gives no verdict."""
     with suppress(SimulationError):
-        return tilt_of(weakest(position, islands_of(position), None, "auto", ceiling)[0])
+        return tilt_of(weakest(position, ceiling=ceiling)[0])
     return 90.0
 
 

@@ -9,10 +9,10 @@ from dataclasses import dataclass, replace
 
 from ...files.scenarios import ResolvedScenario
 from ...model.actions import Place
-from ...model.heartbeat import beat
-from ...model.results import ErrorCost
+from ...model.results.stability import ErrorCost
 from ...parallel import map_jobs, raise_if_machine_failed
-from .intervals import interval
+from ...progress import beat
+from ..intervals import interval
 from .trials import Trials
 
 LEAST_REPEATED, MOST_REPEATED = 20, 1_000  # failed trials, if there are so many

@@ -16,19 +16,21 @@ from ...files.scenarios import Scenario
 from ...model import limits
 from ...model.errors import Where
 from ...model.frozen import changed
-from ...model.heartbeat import Progress, reporting
 from ...model.lazy import later
 from ...model.position import Position
 from ...model.recording import first_mover
-from ...model.results import FailureMode, JointLoad, MarginData, ReplayData
+from ...model.results.replay import ReplayData
+from ...model.results.stability import FailureMode, JointLoad, MarginData
 from ...play.run import RunResult, run
+from ...progress import Progress, reporting
+from ...statics.island import islands
 from ...statics.margin import joint_margins, level_loads
 from ...statics.slack import Slack, slack_of
 from ...views.plottable import Plotted
 from ...views.stability import describe_margin, safe_joint_tilt
 from ...views.tabular import Table, Tables, Tabular
 from .game_position import load_scenario_or_game, scenario_of
-from .weakest import islands_of, tilt_of, weakest
+from .weakest import tilt_of, weakest
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -49,11 +51,10 @@ class MarginResult(MarginData, Plotted, Tabular):
         needed.
         """
         position = self.built.recording.end
-        found = islands_of(position)
         quick = self.method == "statics"
         directions = [(self.toward or 0) % 5 + n for n in range(0, 360, 5)] if quick else range(0, 360, 30)
         curve = {
-            float(d): tilt_of(weakest(position, found, d, self.engine)[0]) if self.stands else 0.0
+            float(d): tilt_of(weakest(position, d, self.engine)[0]) if self.stands else 0.0
             for d in directions
         }
         return dict(sorted({**curve, self.toward or 0.0: self.tilt}.items()))
@@ -100,7 +101,7 @@ class MarginResult(MarginData, Plotted, Tabular):
         """Each joint with its own margin. None is below that of the whole, which may have been simulated."""
         ceiling = safe_joint_tilt(self)
         margins: dict[tuple[str, str], float] = {}
-        for island in islands_of(self.built.recording.end) if self.stands else ():
+        for island in islands(self.built.recording.end) if self.stands else ():
             margins |= joint_margins(island, self._asked_toward, ceiling)
         margins = {joint: max(margin, self.tilt) for joint, margin in margins.items()}
         margins |= {self.joint: self.tilt} if self.joint else {}
@@ -161,9 +162,8 @@ def _measure(
     joints: list[JointLoad] = []
     if built.verdict == "stands":
         position = built.recording.end
-        found = islands_of(position)
-        failure, doubts = weakest(position, found, toward, engine)
-        joints = [joint for island in found for joint in level_loads(island)]
+        failure, doubts = weakest(position, toward, engine)
+        joints = [joint for island in islands(position) for joint in level_loads(island)]
     else:
         moved = [event for event in built.events if event.kind in ("slid", "fell")]
         same_step = (event.piece for event in moved if event.step == moved[0].step)

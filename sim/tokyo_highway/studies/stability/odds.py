@@ -21,17 +21,17 @@ from ...files.tolerances import read_tolerance
 from ...model import limits
 from ...model.errors import Where
 from ...model.frozen import FrozenMap
-from ...model.heartbeat import Progress, reporting
-from ...model.results import ErrorCost, FailureCount, OddsData
+from ...model.results.stability import ErrorCost, FailureCount, OddsData
 from ...parallel import LocalPool, map_jobs, raise_if_machine_failed
 from ...play.rooms import Rooms
 from ...play.run import run
+from ...progress import Progress, reporting
 from ...views.odds import describe_odds
 from ...views.plottable import Plotted
 from ...views.tabular import Table, Tables, Tabular, table_of
+from ..intervals import interval
 from .error_costs import MOST_REPEATED, error_costs_of
 from .game_position import load_scenario_or_game, scenario_of
-from .intervals import interval
 from .margin import ENGINES
 from .trial_tables import errors_table, trials_table
 from .trials import Failure, Trials, with_aims

@@ -15,14 +15,15 @@ from ...geometry.gaps import touching
 from ...geometry.seats import missed, seated
 from ...model.actions import Action, Place
 from ...model.frozen import FrozenMap, changed
-from ...model.position import TOPPLED, TOUCH, Piece, Position
+from ...model.position import TOUCH, Piece, Position
 from ...model.recording import Clip, Event, Recording, first_mover
-from ...model.space import Pose, Z, add, compose, degrees_between, turn
+from ...model.space import Pose, Z, add, compose, turn
 from ...model.watcher import Watcher
+from ...play.close_calls import is_past_saving
 from ...play.scenario_step import play_step
 from ...play.simulation import simulate
 from ...play.wood_errors import DRAWS, with_wood_errors
-from ...rules.touches import TouchedCars
+from ...rules.positions import TouchedCars
 
 APART = 3 * TOUCH  # mm that a hand leaves between a piece and a neighbour, if it takes care to
 MOST_TRIES = 100
@@ -40,11 +41,6 @@ class Outcome(NamedTuple):
     in_engine: bool
     actions: tuple[Action, ...] = ()  # as they were really done, if that was asked for
     hands: Mapping[tuple[int, str], list[float]] = {}  # likewise the hand's draws, by step and piece
-
-
-def _is_past_saving(piece: Piece) -> bool:
-    """Once a piece has tipped this far, the rest of the fall cannot change the trial's outcome."""
-    return degrees_between(piece.pose.up, piece.seat.up) > 8 * TOPPLED
 
 
 def with_aims(plan: ResolvedScenario, exact: Recording) -> tuple[ResolvedScenario, frozenset[str]]:
@@ -183,7 +179,7 @@ class _Builder:
     def do(self, position: Position, action: Action) -> tuple[Position, Clip]:
         self.done.append(action)
         after, clip, *_, in_engine = simulate(
-            position, action, self.rules, _is_past_saving, skipping=self.screened, falls=False
+            position, action, self.rules, is_past_saving, skipping=self.screened, falls=False
         )
         self.in_engine |= in_engine
         if mover := first_mover(clip.events):

@@ -15,12 +15,12 @@ from ...files.studies import Study
 from ...files.study_reader import PlayTest, StudiedScenario
 from ...files.study_tables import FIGURES
 from ...files.tolerances import VARIED, varied_tolerance, wood_only
+from ...lengths import units
 from ...model.actions import Place
 from ...model.errors import InputError, SimulationError, Where
 from ...model.frozen import FrozenMap
-from ...model.results import Candidate, ScenarioMeasures
+from ...model.results.tuning import Candidate, ScenarioMeasures
 from ...model.selfplay_stats import TENSION, Estimate
-from ...model.units import units
 from ...parallel import raise_if_machine_failed
 from ...play.replay import replay
 from ...play.rooms import Rooms
@@ -28,10 +28,10 @@ from ...play.run import RunResult, run_to_verdict
 from ...rules.editions import piece_set_warnings
 from ...statics.sag import bending_of
 from ...statics.slack import slack_of
+from ..intervals import interval
 from ..selfplay.selfplay import selfplay
-from ..stability.intervals import interval
 from ..stability.trials import Trials
-from ..stability.weakest import islands_of, weakest
+from ..stability.weakest import weakest
 from .export import wood_of
 
 IMPOSSIBLE = 100.0  # the shortfall of a piece set that cannot exist
@@ -204,7 +204,7 @@ def _margin(built: RunResult) -> tuple[float, float | None]:
     if built.verdict != "stands":
         return 0.0, None
     position = built.recording.end
-    failure, _ = weakest(position, islands_of(position), None, "auto")
+    failure, _ = weakest(position)
     return (round(failure.tilt, 3), round(failure.toward, 1)) if failure else (90.0, None)
 
 

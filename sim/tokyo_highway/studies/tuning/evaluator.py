@@ -22,10 +22,10 @@ from ...files.tolerances import DEFAULT_TOLERANCE, read_tolerance
 from ...model import limits
 from ...model.errors import ExecutorError, InputError, SimulationError, Where
 from ...model.frozen import FrozenMap
-from ...model.heartbeat import Progress, reporting
-from ...model.results import Candidate, KeyInfluence, ScenarioMeasures
+from ...model.results.tuning import Candidate, KeyInfluence, ScenarioMeasures
 from ...model.selfplay_stats import Estimate
 from ...parallel import LocalPool, map_jobs, raise_if_machine_failed
+from ...progress import Progress, reporting
 from .candidates import CandidateMeasurer
 
 Key = tuple[bool, tuple[float, ...]]

@@ -16,19 +16,22 @@ from ...files.records import read_rules
 from ...files.settings import PieceSettings
 from ...geometry.meshes import generate, generate_board
 from ...geometry.solids import solid_of
-from ...model.box import BUILDING, BUILDING_SIZE, EDITIONS, SNUG, Box, Shape
-from ...model.editions import box_contents
+from ...lengths import decimal_number, read_unit, report_unit, shown_length, shown_number
+from ...lengths import units as shown_in
+from ...model.box import BUILDING, BUILDING_SIZE, SNUG, Box, Shape
+from ...model.editions import EDITIONS
 from ...model.errors import InputError, Where
 from ...model.frozen import FrozenMap
 from ...model.json_result import JsonResult
-from ...model.stock import SHOP_SIZES, STOCK_LENGTH, Stock, nearest_shop_sizes, pack
-from ...model.units import decimal_number, read_unit, report_unit, shown_length, shown_number
-from ...model.units import units as shown_in
+from ...model.results.stock import Stock
 from ...rules.editions import piece_set_warnings
+from ...rules.setups import box_contents
 from ...views import cutting_list
+from ...views.cutting_list import SHOP_SIZES, STOCK_LENGTH, nearest_shop_sizes
 from ...views.laser import Sheet, laser_drawing
 from ...views.tabular import Row, Tables, Tabular
 from ...views.text import columns
+from .sawing import pack
 
 # Assumed values, in mm. Guides to filament printing ask for 0.2 to 0.3 mm on each side of a peg.
 CLEARANCE = 0.5  # by which a hole is wider than a pillar

@@ -13,7 +13,7 @@ from scipy.stats import qmc
 from ...files.piece_keys import without_noise
 from ...files.studies import Study
 from ...files.study_reader import Aim, Range
-from ...model.results import Candidate
+from ...model.results.tuning import Candidate
 from .evaluator import Evaluator
 
 Score = Callable[[Candidate], float]

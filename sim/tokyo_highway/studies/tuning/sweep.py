@@ -19,8 +19,8 @@ from ...files.study_reader import Range
 from ...files.study_tables import FIGURES
 from ...files.sweep_ranges import study_varying
 from ...model.errors import Where, choices, quoted
-from ...model.heartbeat import Progress
-from ...model.results import SweepData
+from ...model.results.tuning import SweepData
+from ...progress import Progress
 from ...views.candidate_tables import sweep_tables
 from ...views.plottable import Plotted
 from ...views.tabular import Tables, Tabular

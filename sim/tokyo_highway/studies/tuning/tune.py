@@ -16,20 +16,21 @@ from ...files.piece_sets import PieceSet
 from ...files.settings import PieceSettings
 from ...files.studies import Study
 from ...files.tolerances import wood_only
-from ...model.box import DEFAULTS, PEGBOARD
+from ...model.box import DEFAULTS
+from ...model.editions import DEFAULT_EDITION
 from ...model.errors import SimulationError
 from ...model.frozen import FrozenMap
-from ...model.heartbeat import Progress
-from ...model.results import Candidate, ScenarioMeasures, TuneData
+from ...model.results.tuning import Candidate, ScenarioMeasures, TuneData
 from ...parallel import map_jobs, raise_if_machine_failed
+from ...progress import Progress
 from ...rules.editions import piece_set_warnings
 from ...views.candidate_tables import tune_tables
 from ...views.plottable import Plotted
 from ...views.tabular import Tables, Tabular
 from ...views.tuning import describe_tune
-from ..stability.intervals import interval
+from ..intervals import interval
 from ..stability.trials import Trials
-from ..stability.weakest import islands_of, weakest
+from ..stability.weakest import weakest
 from .candidates import selfplay_misses
 from .evaluator import Evaluator, open_evaluator
 from .search import scorer, search
@@ -171,7 +172,7 @@ def _recheck(evaluator: Evaluator, winner: Candidate, warnings: list[str]) -> Ca
         if measurer.needs(studied, "margin") and found.margin is not None and found.toward is not None:
             position = built.recording.end
             try:
-                failure, _ = weakest(position, islands_of(position), found.toward, "pybullet")
+                failure, _ = weakest(position, found.toward, "pybullet")
             except SimulationError as error:
                 warnings.append(f"{studied.name}: PyBullet could not check the margin: {error}")
             else:
@@ -220,5 +221,5 @@ def _piece_set(evaluator: Evaluator, winner: Candidate) -> PieceSet:
     pieces = {key: value for key, value in winner.values.items() if key in DEFAULTS}
     title = f"Tuned: {evaluator.study.title[:400]}" if evaluator.study.title else "Tuned pieces"
     edition = evaluator.measurer.base.then(own).edition
-    named = {} if edition == PEGBOARD else {EDITION: edition}
+    named = {} if edition == DEFAULT_EDITION else {EDITION: edition}
     return PieceSet({**named, **own.pieces, **pieces}, params={**own.params, **params}, title=title)

@@ -56,7 +56,7 @@ class Scene {
       this.joint = this.slackFlag = null;
       const afresh = state.sessionId !== before?.sessionId;
       const goesOn = !afresh && state.filmFrom === before.filmFrom && state.at > before.at; // as when a bot adds its turn
-      this.speed = state.edition === "boxed" && !state.film.marks.length ? BOXED_SPEED : 1;
+      this.speed = state.hasDiscs && !state.film.marks.length ? BOXED_SPEED : 1;
       this.nameEnds(state.ends ?? []);
       this.frame(state, afresh);
       this.play(before && !isCalm(), goesOn ? this.time : 0);

@@ -13,7 +13,7 @@ class Toolbar {
     if (state.version === before?.version) return;
     const sameSession = state.sessionId === before?.sessionId;
     Object.assign(this, { tools: structuredClone(state.tools), ends: state.ends ?? [] });
-    const picked = sameSession ? this.pointerTool.tool : this.tools[state.edition === "boxed" ? 0 : 1];
+    const picked = sameSession ? this.pointerTool.tool : this.tools[state.hasDiscs ? 0 : 1];
     const same = this.tools.find((tool) => tool.label === picked?.label && tool.after === picked.after);
     const stays = state.mode === "sandbox" || (sameSession && state.at === before.at && same?.usable);
     const tool = (stays ? same : this.tools[state.suggested]) ?? null;

@@ -1,0 +1,1 @@
+"""One function for each measured table in docs/accuracy.md and docs/speed.md."""
