@@ -92,7 +92,7 @@ def margin_error(seed: int) -> float | None:
 
 @figure(ACCURACY)
 def margins(options: Options) -> str:
-    found = each(margin_error, range(30_000, 30_000 + 3 * options.count(100)))
+    found = each(margin_error, range(90_000, 90_000 + 3 * options.count(100)))
     families = ("Perfect ramps and highways", "Hand-sawn highways", "Side contacts")
     rows = []
     for name, group in (*((name, found[n::3]) for n, name in enumerate(families)), ("All", found)):

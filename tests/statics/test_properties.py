@@ -3,6 +3,7 @@
 import pytest
 
 import tokyo_highway as th
+from benchmarks.inputs.highways import imperfect_highway
 from benchmarks.inputs.mixed_structures import mirrored, mixed_structure, with_bystander
 
 SEEDS = range(24)
@@ -34,3 +35,11 @@ def test_a_tilt_step_agrees_with_the_margin(seed):
         step = {"tilt": min(max(tilt, 0), 45), "toward": 37 * seed % 360}
         result = th.run(th.Scenario([*scenario.steps, step], pieces=scenario.pieces))
         assert (result.verdict == "stands") == (stands or tilt > 45)
+
+
+@pytest.mark.parametrize(("number", "toward"), [(20043, 335.1), (10063, 275.9)])
+def test_a_margin_does_not_pass_over_a_jump_that_brings_the_structure_down(number, toward):
+    """These hand-sawn highways snap to a new rest, which statics reaches with no energy to spare."""
+    scenario = th.Scenario(imperfect_highway(number))
+    ours, tilted = (th.margin(scenario, toward=toward, engine=name).tilt for name in ("auto", "pybullet"))
+    assert ours == pytest.approx(tilted, abs=0.5)

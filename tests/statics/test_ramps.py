@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.optimize import brentq
 
 import tokyo_highway as th
 from benchmarks.inputs import highways
@@ -95,3 +96,24 @@ def test_a_jump_on_the_way_is_simulated():
     loose = th.Scenario([{"pillar": "p", "size": "tall", "on": "A4"}], pieces={"board.hole_diameter": 12.2})
     found = th.margin(loose, toward=0)
     assert found.tilt > 20 and found.method == "pybullet" and "p jumps to a new rest" in found.note
+
+
+@pytest.mark.parametrize("lap", [3, 4.75, 7, 9])
+def test_an_end_on_a_top_is_not_caught_by_the_rim_as_it_slides(lap):
+    """The table falls toward the high end, so the low end slides over its pillar's top, toward the rim."""
+    run, rise, friction = (
+        120 - 12 + lap - 1,
+        27,
+        0.4,
+    )  # the ramp gets steeper during the 1 mm that it may slip
+    slope = math.atan(rise / run)
+    sine, cosine = math.sin(slope), math.cos(slope)
+
+    def unbalanced(tilt):
+        on_rim = (75 * math.cos(slope - tilt) - 1.5 * math.sin(slope - tilt)) / math.hypot(run, rise)
+        on_top = math.cos(tilt) - on_rim * (cosine - friction * sine)
+        return math.sin(tilt) - friction * on_top - on_rim * (sine + friction * cosine)
+
+    a, b, road = bridge(40, 40 + rise, 120, 30, fixed=True)
+    found = margin([a, b, {**road, "lap": {"a": lap}}], toward=30)
+    assert found.tilt == pytest.approx(math.degrees(brentq(unbalanced, 0, 1)), abs=0.1)

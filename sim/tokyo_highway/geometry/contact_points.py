@@ -37,6 +37,7 @@ CLOSED = 0.03  # mm; a part that is first found this near above another lies on 
 PLAY = 0.002  # mm; parts that touch, and of which neither lies on the other, begin this far apart
 LEDGE = 0.05  # mm; faces that share less pass each other, as flush tiles do
 ON_THE_EDGE = 1e-7  # mm
+NARROWING = 0.02  # a gap that changes by less than this for each mm is between parallel faces
 
 
 def outlines() -> np.ndarray:
@@ -119,6 +120,23 @@ def _crossing_slope(upper: Vec, lower: Vec, upper_in: Vec, lower_in: Vec) -> Vec
 
 
 @inner
+def _is_leaving(face: np.ndarray, count: int, i: int, other: np.ndarray, others: int, widening: Vec) -> bool:
+    """Whether corner i is about to pass under the other face's edge, which lies on this face.
+
+    The other face's plane would catch such a corner, though that face ends before it gets there.
+    `widening` is the slope of the gap.
+    """
+    narrows = False
+    for j in ((i + 1) % count, (i + count - 1) % count):
+        edge = (face[j, 0] - face[i, 0], face[j, 1] - face[i, 1], 0.0)
+        narrows |= dot(widening, edge) < -NARROWING * length(edge)
+    depth = math.inf
+    for n in range(others if narrows else 0):
+        depth = min(depth, _depth(other, n, face[i, 0], face[i, 1]))
+    return depth < LEDGE
+
+
+@inner
 def _shared_corners(
     faces: np.ndarray, counts: tuple[int, int], slopes: tuple[Vec, Vec], points: np.ndarray, start: int
 ) -> int:
@@ -139,6 +157,8 @@ def _shared_corners(
             if crossed >= 0:
                 own, met = (face[edge, 3], face[edge, 4], 0.0), (other[crossed, 3], other[crossed, 4], 0.0)
                 slope = _crossing_slope(slopes[0], slopes[1], met if side else own, own if side else met)
+            elif _is_leaving(face, counts[side], i, other, counts[1 - side], sub(slopes[0], slopes[1])):
+                slope = slopes[side]
             x = face[i, 0] + share * (face[j, 0] - face[i, 0])
             y = face[i, 1] + share * (face[j, 1] - face[i, 1])
             high = faces[0, 0, 2] + dot(slopes[0], (x - faces[0, 0, 0], y - faces[0, 0, 1], 0.0))

@@ -44,6 +44,8 @@ def raise_load(
         is_near = min(high, end) - low <= precision
         target = min(high, end) if is_near else min(end, low + stride, (low + high) / 2)
         outcome = settle(island, load_at(target), follow=is_near, most_swing=CLOSE_SHIFT)
+        if outcome.rests and outcome.went_far:  # for so small a rise in the load, that is a jump
+            outcome = outcome._replace(kind="jumps")
         if outcome.rests:
             stride = 4 * precision if is_near else min(STRIDE, 2 * stride)
             low, high, island = target, math.inf if is_near else high, outcome.island

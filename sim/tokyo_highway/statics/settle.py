@@ -47,6 +47,11 @@ class Outcome(NamedTuple):
     def rests(self) -> bool:
         return self.kind == "rests"
 
+    @property
+    def went_far(self) -> bool:
+        """Whether the pieces went over `STARTED` on their way."""
+        return self.start is not self.island
+
 
 def settle(
     island: Island, load: Load, follow: bool = True, swings: bool = True, most_swing: float = math.inf

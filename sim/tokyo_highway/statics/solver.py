@@ -51,6 +51,9 @@ SINK = 1e-5  # mm by which a contact's load would press a single point in
 # A contact at a side is this much less stiff, since no weight has pressed it flat. So it bears only what the
 # contacts underneath cannot, and its friction is never counted on more than it must be.
 SIDE = 0.003
+# A face presses all over, and not only at the corners that stand for it. Under an evenly pressed disc, the
+# mean distance of the pressure from the centre is this share of the radius.
+MEAN_RADIUS = 2 / 3
 LONGEST_STEP = 0.3  # mm; the contacts are taken as linear within one step
 BALANCED = 1e-4  # the force that may be left on a body, over its weight and a tenth of what presses on it
 ROUGHLY = 0.03  # the same share; the limits of friction are renewed once the forces balance this well
@@ -150,7 +153,7 @@ def _renew(
         centre, normal = scale(centre, 1 / load), scale(normal, 1 / length(normal))
         store(grip.arm, add(scale(centre, share), scale(vec(grip.arm), 1 - share)))
         store(grip.normal, normal)
-        radius = math.sqrt(PATCH**2 + max(spread / load - dot(centre, centre), 0.0))
+        radius = max(PATCH, MEAN_RADIUS * math.sqrt(max(spread / load - dot(centre, centre), 0.0)))
         grip.radius += share * (radius - grip.radius)
     rub, normal = vec(contact.rub), vec(grip.normal)
     twist = dot(sub(vec(contact.rub_moment), cross(vec(grip.arm), rub)), normal) / grip.radius
