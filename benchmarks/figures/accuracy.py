@@ -8,7 +8,7 @@ from unittest.mock import patch
 
 import tokyo_highway as th
 from tokyo_highway.model.actions import Push
-from tokyo_highway.model.recording import Clip
+from tokyo_highway.model.position import Position
 from tokyo_highway.model.watcher import Watcher
 from tokyo_highway.physics.step import Step
 from tokyo_highway.play.close_calls import simulate_checked
@@ -174,13 +174,19 @@ def slacks(options: Options) -> str:
 
 
 class Jolt(NamedTuple):
-    fell: set[str]
-    fell_all_awake: set[str]
+    fell: set[str] | None
+    fell_all_awake: set[str] | None
     close: bool  # looked for only if they differ
 
 
-def fallen(clip: Clip) -> set[str]:
-    return {event.piece for event in clip.events if event.kind == "fell"}
+def fallen_after(position: Position, push: Push) -> set[str] | None:
+    """The pieces that fall, or None if there is no verdict."""
+    try:
+        return {
+            event.piece for event in simulate(position, push, Watcher()).clip.events if event.kind == "fell"
+        }
+    except th.SimulationError:
+        return None
 
 
 def simulate_all_awake(step, names, statics, holds, doomed, apart, simulate=Step.simulate) -> None:
@@ -198,21 +204,24 @@ def jolts_of_game(seed: int) -> list[Jolt]:
         )
         speed, way = rng.uniform(100, 300), rng.uniform(0, math.tau)
         push = Push(road, (speed * math.cos(way), speed * math.sin(way), 0.0))
-        ours = simulate(position, push, Watcher()).clip
+        ours = fallen_after(position, push)
         with patch.object(Step, "simulate", simulate_all_awake):
-            all_awake = simulate(position, push, Watcher()).clip
-        differs = fallen(ours) != fallen(all_awake)
+            all_awake = fallen_after(position, push)
+        differs = ours is not None and ours != all_awake
         close = differs and bool(simulate_checked(position, push, Watcher(), repeat=True)[1].close_calls)
-        found.append(Jolt(fallen(ours), fallen(all_awake), close))
+        found.append(Jolt(ours, all_awake, close))
     return found
 
 
 @figure(ACCURACY)
 def jolts(options: Options) -> str:
-    found = [jolt for game in each(jolts_of_game, range(500, 500 + options.count(40))) for jolt in game]
+    tried = [jolt for game in each(jolts_of_game, range(500, 500 + options.count(40))) for jolt in game]
+    found = [one for one in tried if one.fell is not None and one.fell_all_awake is not None]
+    ours, awake = (sum(one[side] is None for one in tried) for side in (0, 1))
     other = [one for one in found if one.fell != one.fell_all_awake]
     missed = [one for one in other if not one.fell]
     rows = [
+        ("No verdict; and none with every piece awake", f"{ours} and {awake} of {len(tried)}"),
         ("Something falls", share(sum(bool(one.fell) for one in found), len(found))),
         ("The same pieces fall as with every piece awake", share(len(found) - len(other), len(found))),
         ("Of the others, marked as close calls", f"{sum(one.close for one in other)} of {len(other)}"),

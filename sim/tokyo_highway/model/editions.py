@@ -104,7 +104,7 @@ class Preset(NamedTuple):
 
 PRESETS = {
     "duel": Preset(
-        "The pegboard for two, with eight roads each and no draws",
+        "The pegboard for two, with eight roads each and hardly any draws",
         {"spare_car": "forced", "exhaustion": "mover-loses"},
         {"box.road.long": 5, "box.pillar.medium": 6, "box.pillar.tall": 6},
     ),
