@@ -102,8 +102,14 @@ class Person:
             "&& !app.connection.state.hint?.searching"
         )
 
+    def pixel_of(self, spot):
+        """Asked after the next frame, since a camera that has moved is only up to date once it has drawn."""
+        return self.page.evaluate(
+            "spot => new Promise(requestAnimationFrame).then(() => app.scene.onScreen(spot))", list(spot)
+        )
+
     def point(self, *spot):
-        self.page.mouse.move(*self.page.evaluate("spot => app.scene.onScreen(spot)", list(spot)))
+        self.page.mouse.move(*self.pixel_of(spot))
         self.wait()
         return self.text("hint")
 
@@ -122,7 +128,7 @@ class Person:
         self.wait()
 
     def tap(self, *spot):
-        self.page.touchscreen.tap(*self.page.evaluate("spot => app.scene.onScreen(spot)", list(spot)))
+        self.page.touchscreen.tap(*self.pixel_of(spot))
         self.wait()
 
     def text(self, name):

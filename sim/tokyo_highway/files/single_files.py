@@ -64,7 +64,8 @@ def load_named(kind: type[Named], given: Any, folder: Path, where: Where) -> tup
         path = find(typed if is_example else (folder / typed).absolute())
         table = disk.read_table(path, Where((str(path),)))
         if is_study(table) or is_calibration(table):
-            raise InputError(f"{path}: this is no {kind.noun}. A study or a calibration cannot name another.")
+            noun = "study" if is_study(table) else "calibration"
+            raise InputError(f"{path}: this is a {noun}, not a {kind.noun}. Such a file cannot name another.")
         found = read_single_file(table, path)
         if not isinstance(found, kind):
             raise wrong_kind_error(found.noun, kind.noun, Where((str(path),)))
