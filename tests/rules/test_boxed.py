@@ -251,7 +251,7 @@ def test_follow_keeps_a_road_that_falls_only_in_the_simulation():
 def test_only_a_piece_set_that_spoils_the_game_gets_a_warning():
     def warnings(**changes):
         changed = {key.replace("_", "."): value for key, value in changes.items()}
-        return piece_set_warnings(Box(FrozenMap({**defaults_for("boxed"), **changed}), None, False, "boxed"))
+        return piece_set_warnings(Box(FrozenMap({**defaults_for("boxed"), **changed}), edition="boxed"))
 
     assert warnings() == []
     assert "cannot cross" in warnings(disc_height=2)[0]

@@ -173,7 +173,7 @@ class PieceSettings:
                 )
         self._refuse_unused(known)
         found = FrozenMap({key: known[key] for key in DEFAULTS})
-        return Box(found, mesh, has_board=EDITIONS[self.edition].has_board, edition=self.edition), numbers
+        return Box(found, mesh, self.edition), numbers
 
     def _refuse_unused(self, known: Mapping[str, float]) -> None:
         """Refuse a changed key that only the other edition has, since it would do nothing."""

@@ -66,10 +66,14 @@ class Block(NamedTuple):
 
     def centre_line(self, inset: float = 0.0) -> Line:
         """The line from end to end, shortened by `inset` mm at each."""
+        return Line(*self.line_ends(inset))
+
+    def line_ends(self, inset: float) -> tuple[Vec, Vec]:
+        """The two ends of `centre_line` as a plain tuple, which compiled code can use too."""
         x, y, z, dx, dy, slope, half, _, _ = self
         half = max(half - inset, 0.0)
         dx, dy, dz = dx * half, dy * half, slope * half
-        return Line((x - dx, y - dy, z - dz), (x + dx, y + dy, z + dz))
+        return (x - dx, y - dy, z - dz), (x + dx, y + dy, z + dz)
 
     def distance_to(self, x: float, y: float) -> float:
         """From the block's outline to a spot outside it, as seen from above."""

@@ -155,7 +155,6 @@ class Box:
 
     values: FrozenMap[float] = DEFAULTS
     car_mesh: CarMesh | None = None
-    has_board: bool = True  # without one, everything stands on the bare table
     edition: str = DEFAULT_EDITION
 
     def __getitem__(self, key: str) -> float:
@@ -164,6 +163,11 @@ class Box:
     @property
     def traits(self) -> Edition:
         return EDITIONS[self.edition]
+
+    @property
+    def has_board(self) -> bool:
+        """Whether there is a board. Without one, everything stands on the bare table."""
+        return self.traits.has_board
 
     @property
     def diameter(self) -> float:

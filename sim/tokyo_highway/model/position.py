@@ -26,6 +26,7 @@ MOVED = 1.0  # mm; a piece that slipped no further still stands
 CLOSE_TILT = 0.5  # degrees; a structure within this tilt of its limit is a close call
 CLOSE_SHIFT = 0.25  # mm; so is one whose load is this near the edge of what supports it
 PATCH = 1.5  # mm; the least radius of a pressed area, since wood never touches in a point. It is assumed.
+END_GRAIN = 0.7  # the cosine between a pillar's axis and a push, above which that is on its end
 TOPPLED = 5.0  # degrees from the way up that it was seated; a piece that tipped further has fallen
 
 
@@ -154,4 +155,4 @@ def pair_friction(box: Box, a: Piece, b: Piece, end_grain: bool = False) -> floa
 
 def on_end_grain(a: Piece, b: Piece, normal: Vec) -> bool:
     """Whether a contact with this normal is on the end of a pillar, which includes its rim."""
-    return any(piece.kind == "pillar" and abs(dot(piece.pose.up, normal)) > 0.7 for piece in (a, b))
+    return any(piece.kind == "pillar" and abs(dot(piece.pose.up, normal)) > END_GRAIN for piece in (a, b))

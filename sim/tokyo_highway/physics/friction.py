@@ -39,7 +39,7 @@ from ..geometry.compiled import (
     vec,
 )
 from ..geometry.contact_arrays import records
-from ..model.position import PATCH
+from ..model.position import END_GRAIN, PATCH
 from ..model.space import ZERO, Vec
 
 CM = 0.1  # per mm
@@ -49,7 +49,6 @@ CONVERGED = 0.02 * CM  # per second; the sweeps end when they change no point's 
 BREAKS_LOOSE = 3.0 * CM  # per second; a joint that slips faster has sliding friction
 GRIPS_AGAIN = 1.0 * CM  # per second; and it has static friction again below this
 STICKS = 1.0 * CM  # per second; the friction of a joint that slips less is kept for the next tick
-END_GRAIN = 0.7  # the cosine between a pillar's axis and a push, above which that is on its end
 NOTICEABLE = 0.03  # of a sleeping body's weight and load; a smaller change in the forces on it is ignored
 
 _VEC = ("f8", (3,))

@@ -24,13 +24,6 @@ ROLLING_TIME = 0.06  # s that a replay shows for a piece's roll from its seat to
 GROUP_GAP = 5.0  # mm; groups that came nearer than this may have met
 
 
-def is_gentle(action: Action) -> bool:
-    """Whether the action only sets pieces down or takes them away, with no motion of its own."""
-    if isinstance(action, Place):
-        return action.is_gentle
-    return isinstance(action, Remove | LetGo | Rearrange)
-
-
 class Step:
     """An action under way. Making one does what the hand does at once, and no time has passed yet.
 

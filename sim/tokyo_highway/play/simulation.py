@@ -17,7 +17,7 @@ from ..model.recording import Clip
 from ..model.results.run import verdict_of_step
 from ..model.watcher import Watcher
 from ..physics.scene import StopCondition, Stopped
-from ..physics.step import Step, is_gentle
+from ..physics.step import Step
 from ..physics.world import GroupsMeet
 from ..statics.island import Island, Load, islands
 from ..statics.limits import Limit, raise_load
@@ -104,7 +104,7 @@ class _Simulation:
             return self._take(
                 [let_go(island, Load(scene.down)) for island in islands(self.statics.position())]
             )
-        if isinstance(action, Place | Push) and not is_gentle(action):
+        if isinstance(action, Push) or (isinstance(action, Place) and not action.is_gentle):
             return [action.id, *(piece.id for piece in scene.present() if piece.bounds in scene.disturbed)]
         outcome = after_change(self.statics.position(), step.near_the_change())
         return self._take([outcome] if outcome else [])

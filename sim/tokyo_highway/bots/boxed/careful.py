@@ -8,8 +8,8 @@ import random
 
 from ...play.game import Game, Steps
 from ...play.legal_moves import MOST_JUDGED, MoveFinder
-from ...rules.boxed.road_finder import Move, RoadFinder
-from .plan import BoxedPlan, plan_of, roads_left, targets_of
+from ...rules.boxed.road_finder import Move
+from .plan import BoxedPlan, best_score, plan_of, roads_left, targets_of
 
 AIMED, SPREAD = 80, 60  # roads that are tried for the move itself
 FINALISTS = 8  # of those, after which the next moves are tried too
@@ -93,16 +93,9 @@ def _outlook(plan: BoxedPlan, player: str, rng: random.Random) -> float:
     worth = 0.0
     for rival in (other for other in plan.players if other != player):
         if rival == plan.player or plan.hands[rival].cars == 1:
-            cars = _most_cars(plan.finder(rng, rival))
+            cars, _ = best_score(plan.finder(rng, rival), NEXT_AIMED)
             worth -= WIN / 4 if cars >= plan.hands[rival].cars else REPLY * cars / (len(plan.players) - 1)
-    cars = _most_cars(own := plan.finder(rng, player))
+    cars, _ = best_score(own := plan.finder(rng, player), NEXT_AIMED)
     if own.choices:
         worth -= TRAPPED * (1 - min(own.count_spread(NEXT_SPREAD), FREE) / FREE) ** 2
     return worth + FOLLOW_UP * cars * (3 if cars >= plan.hands[player].cars else 1)
-
-
-def _most_cars(finder: RoadFinder) -> int:
-    """The most cars that a few tries find for a player. Only a winning exit counts."""
-    if finder.view.hands[finder.player].cars == 1 and any(finder.exits(NEXT_AIMED)):
-        return 1
-    return max((move.cars for move in finder.aimed(NEXT_AIMED)), default=0)

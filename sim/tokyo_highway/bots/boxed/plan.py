@@ -101,6 +101,14 @@ def roads_left(height: int, discs: int, most: int) -> int:
     return most if height else 0
 
 
+def best_score(finder: RoadFinder, tries: int) -> tuple[int, float]:
+    """The most cars that a road is found to score, and the mean of the tries. Only a winning exit counts."""
+    if finder.view.hands[finder.player].cars == 1 and any(finder.exits(tries)):
+        return 1, 1.0
+    scores = [move.cars for move in finder.aimed(tries)]
+    return max(scores, default=0), sum(scores) / tries
+
+
 def targets_of(view: TopView, player: str) -> list[Block]:
     """The roads against which the player could still score."""
     return [road.block for road in view.roads if road.player != player and (road.over or road.under)]

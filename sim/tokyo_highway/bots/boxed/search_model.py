@@ -11,7 +11,7 @@ from ...model.game import GameState
 from ...rules.boxed.road_finder import Move, RoadFinder
 from ..search.evaluation import WINS_NOW, Outcome
 from ..search.tree import Model, Option
-from .plan import BoxedPlan, plan_of, roads_left, targets_of
+from .plan import BoxedPlan, best_score, plan_of, roads_left, targets_of
 
 AIMED, SPREAD = 2, 3  # roads that are tried for each move that is wanted
 THREAT_TRIES, MOBILITY_TRIES = 8, 6  # roads that are tried for each player, to evaluate a position
@@ -51,7 +51,7 @@ def outcomes(plan: BoxedPlan, rng: random.Random, effort: int) -> list[Outcome]:
     found = []
     for seat, player in enumerate(plan.players):
         hand, own = plan.hands[player], plan.finder(rng, player)
-        score, often = _best_score(own, hand.cars, THREAT_TRIES * effort)
+        score, often = best_score(own, THREAT_TRIES * effort)
         if not seat and score >= hand.cars:
             others = (Outcome(other, {}) for other in plan.players[1:])
             return [Outcome(player, {WINS_NOW: 1.0}), *others]
@@ -86,14 +86,6 @@ def outcomes(plan: BoxedPlan, rng: random.Random, effort: int) -> list[Outcome]:
     all_out = plan.view.options["all_out"]
     draws = all_out == "draw" or (level and all_out == "most-cars")
     return [*found, Outcome("draw", {**mean, "draw": 1.0, "draw is near": float(runs_out and draws)})]
-
-
-def _best_score(finder: RoadFinder, cars: int, tries: int) -> tuple[int, float]:
-    """The most cars that a road is found to score, and the mean of the tries. Only a winning exit counts."""
-    if cars == 1 and any(finder.exits(tries)):
-        return 1, 1.0
-    scores = [move.cars for move in finder.aimed(tries)]
-    return max(scores, default=0), sum(scores) / tries
 
 
 def _turns_left(plan: BoxedPlan, player: str) -> int:

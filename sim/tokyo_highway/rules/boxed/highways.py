@@ -52,10 +52,12 @@ def junction_heights(state: GameState, player: str) -> range:
 
 def can_build(state: GameState, player: str) -> bool:
     """Whether the player has an open end, and the pieces for a road from it."""
-    stock = (("pillar", GREY), ("pillar", YELLOW), ("road", "long"))
-    return has_pieces_for_a_road(
-        map(len, open_ends(state, player)), *(state.in_hand(player, *s) for s in stock)
-    )
+    return has_pieces_for_a_road(map(len, open_ends(state, player)), *discs_and_roads(state, player))
+
+
+def discs_and_roads(state: GameState, player: str) -> list[int]:
+    """How many grey discs, yellow discs and roads the player has in hand."""
+    return [state.in_hand(player, *one) for one in (("pillar", GREY), ("pillar", YELLOW), ("road", "long"))]
 
 
 def has_pieces_for_a_road(end_heights: Iterable[int], grey: int, yellow: int, roads: int) -> bool:

@@ -13,12 +13,11 @@ import numpy as np
 
 from ...geometry.from_above import Block, Line
 from ...model.box import BUILDING, Box
-from ...model.editions import GREY, YELLOW
 from ...model.game import GameState
 from ...model.game_setup import Options
 from ..ruleset import Proposal
 from . import road_tries
-from .highways import LEAST_JUNCTION, is_junction, pillar_name
+from .highways import LEAST_JUNCTION, discs_and_roads, is_junction, pillar_name
 from .road_tries import CHOICE, CROSSED, HOLDS, TO_X, TO_Y, try_roads
 from .scoring import can_be_scored_against, cars_in_hand, counts_crossings
 
@@ -136,11 +135,8 @@ def top_view(state: GameState) -> TopView:
         on, block = (numbers.get(link.start, -1), numbers.get(link.end, -1)), Block.of(pieces[link.road])
         scored = can_be_scored_against(state.options, bool(link.start), bool(link.end))
         roads = with_road(roads, Road(link.road, link.player, block, block.centre_line(), on, scored, scored))
-    stock = (("pillar", GREY), ("pillar", YELLOW), ("road", "long"))
     hands = {
-        player: Hand._make(
-            [*(state.in_hand(player, *one) for one in stock), len(cars_in_hand(state, player))]
-        )
+        player: Hand._make([*discs_and_roads(state, player), len(cars_in_hand(state, player))])
         for player in state.setup.players
     }
     obstacles = (p for p in pieces.values() if p.present and (p.kind == "car" or p.size == BUILDING))

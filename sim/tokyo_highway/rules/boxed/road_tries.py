@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import math
 import random
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -38,6 +39,7 @@ Numbers = Any  # compiled code has a plain tuple for a `Block` or a `Line`
 
 _headroom, _distance_to_block = inner(from_above.headroom), inner(Block.distance_to)
 _height_above, _distance_to_line = inner(Line.height_above), inner(Line.distance_to)
+_line: Callable[[Numbers, float], Numbers] = inner(Block.line_ends)
 _scoring_side = inner(scoring.scoring_side)
 
 
@@ -60,13 +62,6 @@ _pillar_spot = inner(pillar_spot)
 @inner
 def _block(row: Row) -> Numbers:
     return (row[0], row[1], row[2], row[3], row[4], row[5], row[6], row[7], row[8])
-
-
-@inner
-def _line(block: Numbers, inset: float) -> Numbers:
-    x, y, z, dx, dy, slope, half, _, _ = block
-    half = max(half - inset, 0.0)
-    return (x - dx * half, y - dy * half, z - slope * half), (x + dx * half, y + dy * half, z + slope * half)
 
 
 @inner
