@@ -17,7 +17,7 @@ from scipy.optimize import minimize
 from scipy.special import softmax
 
 import tokyo_highway as th
-from tokyo_highway.bots.editions import EDITION_BOTS
+from tokyo_highway.bots.editions import BOARD_BOTS, DISC_BOTS
 from tokyo_highway.bots.search import evaluation
 from tokyo_highway.bots.search.evaluation import (
     SET_WEIGHTS,
@@ -50,12 +50,14 @@ CARELESS = 0.05  # the share of moves that are picked at random, so that poor po
 LAMBDA = 0.75
 RIDGE = 2.0  # pulls toward the present weights, so that earlier runs still count
 
+MODELS = {bots.model.name: bots.model for bots in (BOARD_BOTS, DISC_BOTS)}
+
 Sample = tuple[list[Outcome], Mapping[str, float]]  # a position's outcomes, and its target chances
 
 
 def model_game(opening: object, edition: str, rng: random.Random, width: int = WIDTH, careless: float = 0.0):
     """The positions of one game on the cheap model, with the last. It ends early if no move is found."""
-    model = EDITION_BOTS[edition].model
+    model = MODELS[edition]
     tree, positions = Tree(model), [opening]
     while (now := positions[-1]).result == "unfinished":
         options = model.options(now, rng, width) or model.options(now, rng, 10 * width)
@@ -70,7 +72,7 @@ def model_game(opening: object, edition: str, rng: random.Random, width: int = W
 
 def samples(edition: str, number: int, seed: int) -> list[Sample]:
     rules, pieces = SETS[edition][number % len(SETS[edition])]
-    model, rng = EDITION_BOTS[edition].model, random.Random(f"{seed} {number}")
+    model, rng = MODELS[edition], random.Random(f"{seed} {number}")
     opening = model.position_of(th.Game(rules=rules, pieces=pieces).history.state)
     *positions, last = model_game(opening, edition, rng, careless=CARELESS)
     if last.result == "unfinished":

@@ -18,11 +18,10 @@ class EditionBots(NamedTuple):
     model: Model[Any]  # on which the search looks ahead
 
 
-EDITION_BOTS = {
-    BOXED_MODEL.edition: EditionBots(careful_boxed.careful_bot, BOXED_MODEL),
-    PEGBOARD_MODEL.edition: EditionBots(careful_pegboard.careful_bot, PEGBOARD_MODEL),
-}
+DISC_BOTS = EditionBots(careful_boxed.careful_bot, BOXED_MODEL)
+BOARD_BOTS = EditionBots(careful_pegboard.careful_bot, PEGBOARD_MODEL)
 
 
 def bots_for(state: GameState) -> EditionBots:
-    return EDITION_BOTS[state.setup.edition]
+    """The bots whose plan has the pieces of this game."""
+    return DISC_BOTS if state.setup.traits.has_discs else BOARD_BOTS

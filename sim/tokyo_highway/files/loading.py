@@ -11,13 +11,13 @@ from ..model.errors import InputError, Where
 from ..text_encoding import encoding_warnings
 from . import disk
 from .calibrations import Calibration, scenario_settings
-from .file_kinds import HOW_TO_USE, check_format, wrong_kind_error
+from .file_kinds import HOW_TO_USE, wrong_kind_error
 from .finding import SUFFIXES, find
 from .piece_sets import PieceSet
 from .records import Record, resolve_record
 from .scenarios import Scenario, resolve_scenario
 from .settings import PieceSettings
-from .single_files import is_calibration, is_study, read_single_file
+from .single_files import SINGLE_KINDS, noun_of
 from .studies import Study, check_study
 
 Pieces = PieceSet | Mapping[str, Any] | disk.PathLike | None  # what `--pieces` may be
@@ -58,12 +58,11 @@ def load_unchecked(
     found = find(path)
     where = Where((str(found),))
     table = disk.read_table(found, where)
-    check_format(table, where)
-    if is_calibration(table):
-        return Calibration.unchecked(table, found)
-    if is_study(table):
+    noun = noun_of(table, where)
+    if noun == Study.noun:
         return Study.unchecked(table, found, partial(overridden, pieces=pieces, changes=changes))
-    return read_single_file(table, found)
+    kind: type[Loaded] = Calibration if noun == Calibration.noun else SINGLE_KINDS[noun]
+    return kind.unchecked(table, found)
 
 
 def check(found: Loaded, pieces: Pieces = None, changes: Mapping[str, Any] | None = None) -> None:
@@ -84,7 +83,10 @@ def check(found: Loaded, pieces: Pieces = None, changes: Mapping[str, Any] | Non
 
 def from_table(table: Mapping[str, Any], source: disk.PathLike) -> Scenario | Record | PieceSet:
     """Build and check a scenario, a record or a piece set from the keys of a file that is already parsed."""
-    found = read_single_file(table, source)
+    where = Where((str(source),))
+    if (noun := noun_of(table, where)) not in SINGLE_KINDS:
+        raise wrong_kind_error(noun, "scenario or a game", where)
+    found = SINGLE_KINDS[noun].unchecked(table, source)
     check(found)
     return found
 

@@ -15,7 +15,7 @@ from .loading import Loaded, Pieces, load_unchecked
 from .piece_keys import MESH
 from .piece_sets import PieceSet
 from .settings import PieceSettings, flat_keys
-from .single_files import is_calibration, is_study, single_file_kind
+from .single_files import noun_of
 from .studies import Study
 
 Input = Loaded | Pieces
@@ -61,20 +61,18 @@ def check_same_kind(path: disk.PathLike, *nouns: str) -> None:
     file = Path(path)
     if not file.is_file() or not file.stat().st_size:
         return
-    found = _noun_of(file)
+    found = _kind_of(file)
     if found not in nouns:
         wanted = " or a ".join(nouns)
         what = f"is a {found}, not a {wanted}" if found else f"cannot be read as a {wanted}"
         raise InputError(f"{path}: this file {what}, and would be overwritten. Choose another name.")
 
 
-def _noun_of(file: Path) -> str | None:
+def _kind_of(file: Path) -> str | None:
     """The kind of a file, by its keys alone, so that a mistake in a value does not matter."""
     with suppress(InputError), encoding_warnings():  # the file is no input, so its encoding is of no concern
         table = disk.read_table(file, Where())
         if "$schema" in table and "definitions" in table:
             return SCHEMA
-        if is_calibration(table):
-            return Calibration.noun
-        return Study.noun if is_study(table) else single_file_kind(table, Where()).noun
+        return noun_of(table, Where())
     return None

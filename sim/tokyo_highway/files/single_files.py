@@ -19,38 +19,31 @@ from .study_tables import StudyFile
 Named = TypeVar("Named", Scenario, Record)
 
 
-def is_calibration(table: Mapping[str, Any]) -> bool:
-    """Whether the keys of a file are those of a calibration."""
-    return not {"steps", "turn"} & set(table) and bool({"fit", "seen"} & set(table))
+_STUDY_KEYS = StudyFile.model_fields.keys() - ScenarioFile.model_fields.keys()
+# The kinds of file that have no steps and no turns, each with the keys that tell it. The first match counts.
+TELLING_KEYS = {"calibration": {"fit", "seen"}, "study": _STUDY_KEYS}
+SINGLE_KINDS: Mapping[str, type[Scenario | Record | PieceSet]] = {
+    kind.noun: kind for kind in (Scenario, Record, PieceSet)
+}
 
 
-def read_single_file(table: Mapping[str, Any], source: disk.PathLike) -> Scenario | Record | PieceSet:
-    """Build the file without the checks that depend on the piece set."""
-    return single_file_kind(table, Where((str(source),))).unchecked(table, source)
-
-
-def single_file_kind(table: Mapping[str, Any], where: Where) -> type[Scenario | Record | PieceSet]:
-    """Tell the kind of a file from its keys."""
+def noun_of(table: Mapping[str, Any], where: Where) -> str:
+    """Tell the kind of a file from its keys, as a noun such as "scenario"."""
     check_format(table, where)
-    if is_calibration(table) or is_study(table):
-        raise wrong_kind_error("study" if is_study(table) else "calibration", "scenario or a game", where)
+    for noun, keys in TELLING_KEYS.items():
+        if keys & table.keys() and not {"steps", "turn"} & table.keys():
+            return noun
     if "turn" in table or "rules" in table:
-        return Record
+        return Record.noun
     values.table(table, where, (*ScenarioFile.model_fields, "turn", "rules"))
     for section in ("pieces", "params", "expect", "tolerance"):
         if "steps" not in table and isinstance(table.get(section), dict) and "steps" in table[section]:
             raise where.error(f"steps stands under [{section}]. Move it above the first [table] heading.")
     if any(key not in FileTable.model_fields for key in table):
-        return Scenario
+        return Scenario.noun
     if "pieces" in table:
-        return PieceSet
+        return PieceSet.noun
     raise where.error("there is nothing to do: the file has no steps, no [[turn]] and no [pieces] table.")
-
-
-def is_study(table: Mapping[str, Any]) -> bool:
-    """Whether the keys of a file are those of a study."""
-    own_keys = StudyFile.model_fields.keys() - ScenarioFile.model_fields.keys()
-    return not {"steps", "turn"} & set(table) and any(key in own_keys for key in table)
 
 
 def load_named(kind: type[Named], given: Any, folder: Path, where: Where) -> tuple[str, Named]:
@@ -63,12 +56,10 @@ def load_named(kind: type[Named], given: Any, folder: Path, where: Where) -> tup
     try:
         path = find(typed if is_example else (folder / typed).absolute())
         table = disk.read_table(path, Where((str(path),)))
-        if is_study(table) or is_calibration(table):
-            noun = "study" if is_study(table) else "calibration"
+        if (noun := noun_of(table, Where((str(path),)))) in TELLING_KEYS:
             raise InputError(f"{path}: this is a {noun}, not a {kind.noun}. Such a file cannot name another.")
-        found = read_single_file(table, path)
-        if not isinstance(found, kind):
-            raise wrong_kind_error(found.noun, kind.noun, Where((str(path),)))
+        if noun != kind.noun:
+            raise wrong_kind_error(noun, kind.noun, Where((str(path),)))
+        return typed, kind.unchecked(table, path)
     except InputError as error:
         raise where.error(str(error)) from None
-    return typed, found

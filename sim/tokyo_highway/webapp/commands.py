@@ -15,7 +15,7 @@ from ..files.piece_keys import PIECE_KEYS
 from ..files.piece_sets import PieceSet
 from ..files.records import Record, read_rules
 from ..files.settings import refuse_mesh
-from ..files.single_files import is_study
+from ..files.single_files import noun_of
 from ..files.steps.kinds import NUMERIC_KEYS, AskewEnd
 from ..lengths import shown_number
 from ..model import limits
@@ -167,7 +167,7 @@ def _uploaded(name: str, data: Any) -> tuple[Loaded, bytes]:
     if len(content) > limits.FILE_BYTES:
         raise where.error(f"it is larger than the limit of {limits.FILE_BYTES / 1e6:g} MB.")
     keys = disk.parse_table(content, Path(name).suffix, where)
-    if is_study(keys):
+    if noun_of(keys, where) == "study":
         raise where.error(NO_STUDIES)
     refuse_mesh(keys.get("pieces"), where.at("pieces"))
     return from_table(keys, name), content

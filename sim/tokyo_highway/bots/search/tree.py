@@ -43,7 +43,7 @@ class Option(NamedTuple, Generic[P]):
 class Model(Generic[P]):
     """An edition's cheap model. `effort` multiplies the tries with which `outcomes` looks for threats."""
 
-    edition: str
+    name: str  # of its weights in `weights.json`
     position_of: Callable[[GameState], P]
     options: Callable[[P, random.Random, int], list[Option[P]]]  # up to so many, the most promising first
     outcomes: Callable[[P, random.Random, int], list[Outcome]]
@@ -78,7 +78,7 @@ class Tree(Generic[P]):
     """Values positions, and counts how many it has evaluated."""
 
     def __init__(self, model: Model[P], weights: Mapping[str, float] | None = None) -> None:
-        self.model, self.weights = model, WEIGHTS[model.edition] if weights is None else weights
+        self.model, self.weights = model, WEIGHTS[model.name] if weights is None else weights
         self.positions = 0
 
     def evaluate(self, position: P, rng: random.Random, effort: int = 1) -> Evaluation:

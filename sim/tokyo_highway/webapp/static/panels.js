@@ -124,7 +124,7 @@ class Panels {
   }
 
   show(state, before) {
-    Object.assign(document.body.dataset, { mode: state.mode, edition: state.edition });
+    Object.assign(document.body.dataset, { mode: state.mode, pillars: state.hasDiscs ? "discs" : "dowels" });
     document.body.classList.toggle("setting-up", Boolean(state.settingUp));
     if (state.player ?? state.result) document.body.dataset.player = state.player ?? state.result;
     else delete document.body.dataset.player;
