@@ -13,7 +13,7 @@ from .settle import Outcome, settle
 T = TypeVar("T")
 MOST_DIRECTIONS = 128
 STRIDE = 6.0  # degrees; a search far past a limit costs more than a few below it
-BEYOND = 10  # times the precision; a jump that is followed this soon by a failure is that failure
+BEYOND = 0.2  # degrees; a jump that is followed this soon by a failure is that failure
 # Degrees that a table goes on while pieces jump. It doubles if another jump follows at once.
 PAST_A_JUMP = 1.6
 
@@ -56,7 +56,7 @@ def raise_load(
         else:
             past = 2 * past if low - jumped < 1 else PAST_A_JUMP
             while (beyond := settle(island, load_at(min(end, target + past)))).kind == "moves":
-                if (past := past / 2) < BEYOND * precision / 2:
+                if (past := past / 2) < BEYOND / 2:
                     return Limit(low, island, beyond)
             jumped = min(end, target + past)
             if not jump or not (after := jump(island, load_at(jumped), outcome)):

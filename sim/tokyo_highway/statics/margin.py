@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import cmath
 import math
 
 from ..model.position import CLOSE_SHIFT
@@ -15,12 +16,15 @@ from .settle import Outcome, settle
 
 PRECISION = 0.02  # degrees, in one direction
 WORST_PRECISION = 0.06  # degrees, of the search over all directions
+HALVINGS = 3
 STEEPEST = 89.0  # degrees; an island that survives this in the search over all directions survives any tilt
 
 
-def margin_of(island: Island, toward: float | None, ceiling: float, jump: Jump) -> FailureMode | None:
+def margin_of(
+    island: Island, toward: float | None, ceiling: float, jump: Jump, precision: float = PRECISION
+) -> FailureMode | None:
     """How an island gives way as the table is tilted from level. None if it survives `ceiling`."""
-    found = _first_to_give(island, toward, ceiling, jump)
+    found = _first_to_give(island, toward, ceiling, jump, precision)
     if not found:
         return None
     tilt, toward, outcome = found
@@ -58,7 +62,7 @@ def joint_margins(island: Island, toward: float | None, ceiling: float) -> dict[
 
 
 def _first_to_give(
-    island: Island, toward: float | None, ceiling: float, jump: Jump | None = None
+    island: Island, toward: float | None, ceiling: float, jump: Jump | None = None, precision: float = PRECISION
 ) -> tuple[float, float, Outcome] | None:
     """The least tilt that an island does not survive, its direction, and what happens there."""
     level = settle(island, Load(), swings=False)
@@ -67,17 +71,29 @@ def _first_to_give(
         return 0.0, toward or 0.0, level
 
     def along(degrees: float, most: float) -> tuple[float, Outcome] | None:
-        limit = raise_load(start, lambda tilt: Load(downhill(tilt, degrees)), most, PRECISION, jump)
-        return (limit.held + PRECISION / 2, limit.outcome) if limit.outcome else None
+        limit = raise_load(start, lambda tilt: Load(downhill(tilt, degrees)), most, precision, jump)
+        return (limit.held + precision / 2, limit.outcome) if limit.outcome else None
 
     if toward is not None:
         found = along(toward, ceiling)
         return (found[0], toward, found[1]) if found else None
 
     # The tilts that are survived are a convex region when each is drawn as its tangent.
+    rests = {0j: start}  # by those points
+
+    def reaches(point: complex, halvings: int) -> bool:
+        """Go on from the nearest rest. A long way may jump by its own suddenness, and is then halved."""
+        nearest = min(rests, key=lambda known: abs(point - known))
+        load = Load(downhill(_tilt(abs(point)), math.degrees(cmath.phase(point))))
+        outcome = settle(rests[nearest], load, follow=False, most_swing=CLOSE_SHIFT)
+        if outcome.rests:
+            rests[point] = outcome.island
+        elif outcome.kind == "jumps" and halvings:
+            return reaches((nearest + point) / 2, halvings - 1) and reaches(point, halvings - 1)
+        return outcome.rests
+
     def survives(angle: float, tangent: float) -> bool:
-        load = Load(downhill(_tilt(tangent), math.degrees(angle)))
-        return tangent < 1 and settle(start, load, follow=False, most_swing=CLOSE_SHIFT).rests
+        return tangent < 1 and reaches(cmath.rect(tangent, angle), HALVINGS)
 
     def first_failure(angle: float, tangent: float) -> tuple[float, Outcome] | None:
         found = along(math.degrees(angle), _tilt(tangent))
@@ -86,7 +102,7 @@ def _first_to_give(
     longest = max(island.pieces, key=lambda piece: piece.shape.size[0], default=None)
     across = math.radians(longest.pose.yaw + 90) if longest else 0.0
     worst = nearest_failure(
-        survives, first_failure, _tangent(min(ceiling, STEEPEST)), _tangent(WORST_PRECISION), across, 8
+        survives, first_failure, _tangent(min(ceiling, STEEPEST)), _tangent(max(precision, WORST_PRECISION)), across, 8
     )
     return (_tilt(worst.distance), math.degrees(worst.angle), worst.failure) if worst else None
 

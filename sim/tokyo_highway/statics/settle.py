@@ -88,8 +88,6 @@ class _Search:
             step = self.island.step(self.load, fall)
             if step.longest > LONGEST_STEP:
                 fall *= 0.6 * LONGEST_STEP / step.longest
-                if not follow and step.longest > STARTED * 4:
-                    break
                 continue
             if not follow and step.iterations == MOST_ITERATIONS:
                 break

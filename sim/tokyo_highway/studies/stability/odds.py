@@ -23,6 +23,7 @@ from ...model.errors import Where
 from ...model.frozen import FrozenMap
 from ...model.results.stability import ErrorCost, FailureCount, OddsData
 from ...parallel import LocalPool, map_jobs, raise_if_machine_failed
+from ...play.quick_build import Failure
 from ...play.rooms import Rooms
 from ...play.run import run
 from ...progress import Progress, reporting
@@ -34,7 +35,7 @@ from .error_costs import MOST_REPEATED, error_costs_of
 from .game_position import load_scenario_or_game, scenario_of
 from .margin import ENGINES
 from .trial_tables import errors_table, trials_table
-from .trials import Failure, Trials, with_aims
+from .trials import Trials, with_aims
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -16,24 +16,14 @@ from ...geometry.seats import missed, seated
 from ...model.actions import Action, Place
 from ...model.frozen import FrozenMap, changed
 from ...model.position import TOUCH, Piece, Position
-from ...model.recording import Clip, Event, Recording, first_mover
+from ...model.recording import Event, Recording
 from ...model.space import Pose, Z, add, compose, turn
-from ...model.watcher import Watcher
-from ...play.close_calls import is_past_saving
-from ...play.scenario_step import play_step
-from ...play.simulation import simulate
+from ...play.quick_build import Failure, QuickBuild
 from ...play.wood_errors import DRAWS, with_wood_errors
-from ...rules.positions import TouchedCars
 
 APART = 3 * TOUCH  # mm that a hand leaves between a piece and a neighbour, if it takes care to
 MOST_TRIES = 100
 WOOD_STREAM = 1  # the wood's errors have a random stream of their own, so they leave the hand's as they are
-
-
-class Failure(NamedTuple):
-    step: int
-    piece: str
-    how: str  # "goes": it slid or fell; or "eliminated"
 
 
 class Outcome(NamedTuple):
@@ -85,29 +75,32 @@ class Trials:
     apart: frozenset[str] = frozenset()  # the pieces that the hand keeps clear of their neighbours
 
     def __call__(self, number: int, keep_actions: bool = False) -> Outcome:
+        build, hands = self.build(number)
+        if keep_actions:
+            return Outcome(build.failure, build.in_engine, tuple(build.done), hands)
+        return Outcome(build.failure, build.in_engine)
+
+    def build(self, number: int) -> tuple[QuickBuild, dict[tuple[int, str], list[float]]]:
+        """A trial up to its end or its first failure, and the hand's draws by step and piece."""
         hands: dict[tuple[int, str], list[float]] = {}
-        builder = _Builder(TouchedCars() if self.eliminations else Watcher(), self.screened, self.exact)
-        position = Position(self.plan.box)
+        lost_anyway = frozenset(event.piece for event in self.exact if event.kind == "eliminated")
+        build = QuickBuild(Position(self.plan.box), self.eliminations, lost_anyway, self.screened)
         draws: list[tuple[list[float], list[float]]] = []  # for each action: the hand's, and the wood's
 
-        def do(before: Position, action: Action) -> tuple[Position, Clip]:
+        def with_errors(before: Position, action: Action) -> Action:
             hand, wood = draws.pop(0) if draws else ([], [])
             if isinstance(action, Place):
                 action, hands[step, action.id] = self._placed(
                     before, action, hand, wood, (number, WOOD_STREAM + step)
                 )
-            return builder.do(before, action)
+            return action
 
         for step, (move, drawn) in enumerate(zip(self.plan.moves, self.draws(number), strict=True), 1):
             draws[:] = drawn
-            last = step == len(self.plan.moves)
-            position = play_step(position, move, step, do, last=last, stop_after=builder.has_failed).position
-            if builder.failure:
+            build = build.after(move, step == len(self.plan.moves), with_errors)
+            if build.failure:
                 break
-        failure = Failure(step, *builder.failure) if builder.failure else None
-        if keep_actions:
-            return Outcome(failure, builder.in_engine, tuple(builder.done), hands)
-        return Outcome(failure, builder.in_engine)
+        return build, hands
 
     def draws(self, number: int) -> Iterator[list[tuple[list[float], list[float]]]]:
         """For each step of a trial, each action's standard normal numbers: the hand's, and the wood's."""
@@ -161,29 +154,3 @@ class Trials:
                 action, pose=Pose(centre, compose(turn(Z, math.radians(rotate)), action.pose.xyzw))
             )
         return missed(position, action, along, across, rotate)
-
-
-class _Builder:
-    """Does the actions of one trial, as `run` does, but without following a fall."""
-
-    def __init__(self, rules: Watcher, screened: bool, exact: tuple[Event, ...]) -> None:
-        self.rules, self.screened = rules, screened
-        self.lost_anyway = {event.piece for event in exact if event.kind == "eliminated"}
-        self.done: list[Action] = []
-        self.in_engine = False
-        self.failure: tuple[str, str] | None = None  # the piece, and how it went
-
-    def has_failed(self, clip: Clip) -> bool:
-        return self.failure is not None
-
-    def do(self, position: Position, action: Action) -> tuple[Position, Clip]:
-        self.done.append(action)
-        after, clip, *_, in_engine = simulate(
-            position, action, self.rules, is_past_saving, skipping=self.screened, falls=False
-        )
-        self.in_engine |= in_engine
-        if mover := first_mover(clip.events):
-            self.failure = (mover, "goes")
-        elif lost := [event.piece for event in clip.events if event.piece not in self.lost_anyway]:
-            self.failure = (lost[0], "eliminated")
-        return after, clip

@@ -13,7 +13,7 @@ from ...model.results.stability import FailureMode
 from ...physics.tilt_trial import try_tilt
 from ...play.handover import Jumps
 from ...statics.island import Island, islands
-from ...statics.margin import margin_of
+from ...statics import margin as statics
 
 PRECISION = 0.15  # degrees
 OVERSHOOT = 2.0  # degrees by which the table has usually gone on when something is seen to give
@@ -22,7 +22,7 @@ BETWEEN = 1.09  # a limit that lies between two of eight directions shows in the
 
 
 def weakest(
-    position: Position, toward: float | None = None, engine: str = "auto", ceiling: float = 90.0
+    position: Position, toward: float | None = None, engine: str = "auto", ceiling: float = 90.0, precision: float = statics.PRECISION
 ) -> tuple[FailureMode | None, list[str]]:
     """The failure at the least tilt, or None if none is below `ceiling`; and why PyBullet was needed."""
     best: FailureMode | None = None
@@ -31,7 +31,7 @@ def weakest(
         for island in islands(position):
             below = min(ceiling, tilt_of(best))
             if engine != "pybullet":
-                best = margin_of(island, toward, below - 0.01, jumps) or best
+                best = statics.margin_of(island, toward, below - precision / 2, jumps, precision) or best
             elif toward is None:
                 best = _worst_in_engine(_only(position, island), below) or best
             else:
