@@ -18,19 +18,23 @@ NAMES = """examples new schema suite SuiteResult
 Game IllegalMove InputError PieceSet Record ReplayResult RunResult Scenario SimulationError Step
 units load replay run MarginResult OddsResult margin odds
 ExportResult Study SweepResult TuneResult export sweep tune SelfplayResult selfplay
-Calibration CalibrationResult calibrate ReviewResult review"""
+Calibration CalibrationResult calibrate ReviewResult review
+Comparison CompareResult compare FixResult fix"""
 ARGUMENTS = {
     "load": "path",
     "run": "scenario * pieces set skipping progress",
     "replay": "record * pieces set follow until fit progress",
     "review": "record * seed positions unsteadiness follow until fit jobs executor pieces set progress",
-    "margin": "scenario * toward engine pieces set until progress",
+    "margin": "scenario * toward engine trials tolerance seed jobs pieces set until progress",
     "odds": "scenario * trials seed engine tolerance error_costs jobs executor pieces set until progress",
     "tune": "study * seed jobs executor cache pieces set progress",
     "sweep": "study * vary keys points seed jobs executor cache pieces set progress",
-    "selfplay": """* red blue bots games seed rules unsteadiness tolerance room tension versus out jobs
+    "selfplay": """* red blue bots games seed rules unsteadiness tolerance room tension engine versus out jobs
         executor pieces set progress""",
     "export": "folder * pieces set clearance kerf stock laser_kerf units rules",
+    "compare": "comparison * games minutes engine seed jobs executor cache pieces set progress",
+    "Comparison": "designs * scenarios selfplay figures trials tolerance title pieces params source",
+    "fix": "scenario * margin pieces set progress",
     "units": "unit",
     "examples": "",
     "new": "name * example",

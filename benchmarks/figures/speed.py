@@ -26,7 +26,7 @@ BOXED = {"edition": "boxed"}
 def trials_of(scenario: th.Scenario, tolerance: Mapping[str, float]) -> Trials:
     plan = resolve_scenario(scenario, scenario.settings)
     return Trials(
-        plan._replace(tolerance={**plan.tolerance, **tolerance}), scenario.eliminations, (), 0, True
+        plan._replace(tolerance={**plan.tolerance, **tolerance}), scenario.eliminations, frozenset(), 0, True
     )
 
 

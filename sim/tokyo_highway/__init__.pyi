@@ -1,4 +1,5 @@
 from .files.calibrations import Calibration
+from .files.comparisons import Comparison
 from .files.loading import load
 from .files.piece_sets import PieceSet
 from .files.records import Record
@@ -12,6 +13,8 @@ from .play.game import Game
 from .play.replay import ReplayResult, replay
 from .play.run import RunResult, run
 from .studies.calibration.calibrate import CalibrationResult, calibrate
+from .studies.compare import CompareResult, compare
+from .studies.fixing.fix import FixResult, fix
 from .studies.review.review import ReviewResult, review
 from .studies.selfplay.selfplay import SelfplayResult, selfplay
 from .studies.stability.margin import MarginResult, margin
@@ -24,7 +27,10 @@ from .studies.tuning.tune import TuneResult, tune
 __all__ = [
     "Calibration",
     "CalibrationResult",
+    "CompareResult",
+    "Comparison",
     "ExportResult",
+    "FixResult",
     "Game",
     "IllegalMove",
     "InputError",
@@ -44,8 +50,10 @@ __all__ = [
     "SweepResult",
     "TuneResult",
     "calibrate",
+    "compare",
     "examples",
     "export",
+    "fix",
     "load",
     "margin",
     "new",

@@ -134,6 +134,9 @@ def _on_local_pool(pool: LocalPool, packed: bytes, items: Sequence[Any]) -> Iter
         raise
     except Exception as error:
         raise _executor_failed(error) from error
+    except BaseException as stop:  # Ctrl-C, or no more answers are wanted: end the jobs that are under way
+        pool.__exit__(type(stop), stop, stop.__traceback__)
+        raise
 
 
 def _run_alone(pool: LocalPool, packed: bytes, item: Any) -> Any:

@@ -44,6 +44,7 @@ COUNTERPARTS = {
     **dict.fromkeys(("run files", "run jobs", "replay files", "replay jobs"), th.suite),
     "tune out": ".piece_set",
     "calibrate out": ".save",
+    "fix out": ".save",
     "schema out": "path",
     "train match team": "teams",
     "train match variant": "variants",

@@ -8,7 +8,6 @@ import pytest
 import tokyo_highway as th
 from benchmarks.inputs.boxed_cases import DISC, LENGTH, entrance, ramp
 from benchmarks.inputs.disc_highways import BOXED, highway, stack
-from tokyo_highway.files.scenarios import resolve_scenario
 from tokyo_highway.geometry.seats import seated
 from tokyo_highway.model.actions import Place
 from tokyo_highway.model.frozen import FrozenMap
@@ -17,7 +16,7 @@ from tokyo_highway.model.watcher import Watcher
 from tokyo_highway.physics.step import set_down
 from tokyo_highway.statics.slack import slack_of
 from tokyo_highway.statics.verdict import likely_stands
-from tokyo_highway.studies.stability.trials import with_aims
+from tokyo_highway.studies.stability.trials import trials_of
 
 
 def boxed(steps):
@@ -64,7 +63,7 @@ def test_the_margin_of_a_long_highway_is_that_of_the_car_on_its_steepest_road():
 def test_a_game_s_poses_become_seats_on_the_same_spots():
     scenario = th.replay("boxed-two", until=6).scenario()
     exact = th.run(scenario).recording
-    plan, _ = with_aims(resolve_scenario(scenario, scenario.settings), exact)
+    plan = trials_of(scenario, scenario.settings, {}, exact, 0).plan
     lying = {}
     for place in (move.actions[0] for move in plan.moves):
         lying[place.id] = piece = seated(Position(plan.box, FrozenMap(lying)), place)

@@ -164,7 +164,7 @@ def test_a_road_that_rocks_over_its_uneven_pillar_is_not_passed():
     """Level, it would balance. But it starts on the inner rim, and overshoots the outer one."""
     scenario = th.Scenario(random_highway(96))
     trials = [
-        Trials(resolve_scenario(scenario, scenario.settings), True, (), 96, screened)
+        Trials(resolve_scenario(scenario, scenario.settings), True, frozenset(), 96, screened)
         for screened in (True, False)
     ]
     assert trials[0](1).failure == trials[1](1).failure is not None

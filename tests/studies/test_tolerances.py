@@ -85,7 +85,9 @@ def test_the_wildest_wood_can_be_saved_and_read_again(step):
 
 def test_the_woods_errors_leave_the_hands_as_they_are():
     def actions(**tolerance):
-        return Trials(plan_of(PERCHED, tolerance=tolerance), True, (), 3, True)(7, keep_actions=True).actions
+        return Trials(plan_of(PERCHED, tolerance=tolerance), True, frozenset(), 3, True)(
+            7, keep_actions=True
+        ).actions
 
     scattered = actions(density=0.1)
     assert all(place.density for place in scattered)

@@ -12,7 +12,7 @@ from tokyo_highway.geometry import meshes
 from tokyo_highway.geometry.fingers import OPENING
 from tokyo_highway.model.box import Box, Cut, Flaws, Shape
 from tokyo_highway.model.frozen import FrozenMap
-from tokyo_highway.views import animation, drawing
+from tokyo_highway.views import drawing, oblique
 from tokyo_highway.views.replay_page import page_data
 
 CUTS = st.builds(Cut, st.floats(0, 20), st.floats(-360, 360))
@@ -20,7 +20,7 @@ CUTS = st.builds(Cut, st.floats(0, 20), st.floats(-360, 360))
 
 def drawn_points(shape):
     """The corners of the mesh, of the still picture and of the animation."""
-    return meshes.generate(shape).vertices, np.vstack(drawing.corners(shape)), animation._faces(shape)
+    return meshes.generate(shape).vertices, np.vstack(drawing.corners(shape)), oblique._faces(shape)
 
 
 @settings(max_examples=15, deadline=None, derandomize=True)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import random
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from ..model.game import GameState
@@ -16,10 +18,11 @@ from .user_bots import Bot
 class EditionBots(NamedTuple):
     careful: Bot
     model: Model[Any]  # on which the search looks ahead
+    careful_on_plan: Callable[[Any, random.Random], Any]  # gives the plan after its turn, or None if stuck
 
 
-DISC_BOTS = EditionBots(careful_boxed.careful_bot, BOXED_MODEL)
-BOARD_BOTS = EditionBots(careful_pegboard.careful_bot, PEGBOARD_MODEL)
+DISC_BOTS = EditionBots(careful_boxed.careful_bot, BOXED_MODEL, careful_boxed.careful_on_plan)
+BOARD_BOTS = EditionBots(careful_pegboard.careful_bot, PEGBOARD_MODEL, careful_pegboard.careful_on_plan)
 
 
 def bots_for(state: GameState) -> EditionBots:

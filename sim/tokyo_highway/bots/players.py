@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import random
 from dataclasses import dataclass
 from pathlib import Path
@@ -47,6 +48,13 @@ def _exit_ends_play(state: GameState) -> bool:
 def bot_files(*names: str) -> list[str]:
     """The files of those bots that are named as `FILE.py:FUNCTION`."""
     return [path for name in names if (path := name.strip().rpartition(":")[0]).endswith(".py")]
+
+
+def bot_argument(name: str, bot: Bot) -> str:
+    """A bot as `--bots` takes it. The file of a function from Python is not known."""
+    if isinstance(bot, FileBot):
+        return f"{os.path.relpath(bot.source.path)}:{name}"
+    return name if name in BOTS else f"FILE.py:{name}"
 
 
 def bot_named(given: str | Bot, where: Where) -> tuple[str, Bot]:

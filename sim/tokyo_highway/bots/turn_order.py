@@ -16,3 +16,9 @@ def pass_turn(
     if len(players[able:]) == 1:
         return players[able:], players[-1]
     return players[able:], "unfinished" if able is not None else result_if_nobody_can(players)
+
+
+def without_mover(players: Players) -> Players:
+    """The players once the mover is out, ordered so that `pass_turn` comes to the next of them."""
+    rivals = players[1:] or players
+    return (rivals[-1], *rivals[:-1])

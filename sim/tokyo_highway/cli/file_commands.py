@@ -16,7 +16,7 @@ def list_command(arguments: SimpleNamespace) -> int:
     found = examples()
     presets = [{"name": name, "kind": PRESET, "title": preset.title} for name, preset in PRESETS.items()]
     table = columns([tuple(found[0]), *(tuple(row.values()) for row in (*found, *presets))])
-    advice = "Give a name to run, replay or tune, or copy one with `highway new MINE --from NAME`."
+    advice = "Give a name to run, replay, tune or compare, or copy one with `highway new MINE --from NAME`."
     measuring = f"To measure your own pieces, start with `highway new MINE --from {PROTOCOL}`."
     choosing = "Choose a preset with `--rule preset=NAME`, or in a record's [rules]."
     report = "\n".join([*table, "", advice, choosing, measuring])

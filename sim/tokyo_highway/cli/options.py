@@ -85,8 +85,17 @@ SUITE = [
     JOBS,
     UNITS,
 ]
+SEED = option("--seed S", "the seed of every random choice", type=int, default=0)
+REPORT = option("--html FILE", "write a report to send, as one page that needs no network")
+GAME_ENGINE = option(
+    "--engine auto|plan", "plan plays on the bots' plan of the table, where nothing falls  [default: auto]"
+)
+CACHE = [
+    option("--cache DIR", "save finished measurements here, so that an interrupted run can resume"),
+    option("--no-cache", "neither use nor save finished measurements"),
+]
 WORKERS = [
-    option("--seed S", "the seed of every random choice", type=int, default=0),
+    SEED,
     JOBS,
     option("--scheduler ADDRESS", "run on this Dask cluster"),
 ]
@@ -94,8 +103,8 @@ STUDY = [
     click.Argument(["file"], metavar="STUDY"),
     *PIECES,
     *WORKERS,
+    REPORT,
     *plot("the piece sets that were tried"),
-    option("--cache DIR", "save finished measurements here, so that an interrupted run can resume"),
-    option("--no-cache", "neither use nor save finished measurements"),
+    *CACHE,
     UNITS,
 ]

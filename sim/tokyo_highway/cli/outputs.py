@@ -28,12 +28,14 @@ SAVED_KINDS = {
     "save_scenario": "scenario",
     "save_failure": "scenario",
     "save_record": "game",
-    "out": "piece set",
 }
 
 
-def check(arguments: SimpleNamespace, loaded: Loaded | None = None) -> None:
-    """Refuse outputs that are inputs or unwritable. `loaded` is the job's file, if it was read."""
+def check(arguments: SimpleNamespace, loaded: Loaded | None = None, saves: str = "piece set") -> None:
+    """Refuse outputs that are inputs or unwritable. `loaded` is the job's file, if it was read.
+
+    `saves` is the kind of file that `--out` writes.
+    """
     wanted = {name: path for name in OPTIONS if (path := getattr(arguments, name, None)) is not None}
     check_rows(arguments)
     if is_suite(arguments):
@@ -46,8 +48,9 @@ def check(arguments: SimpleNamespace, loaded: Loaded | None = None) -> None:
     check_outputs(wanted.values(), [loaded, *file_names(arguments), arguments.pieces, changes(arguments)])
     if "csv" in wanted:
         check_csv_path(wanted["csv"])
-    for name in wanted.keys() & SAVED_KINDS.keys():
-        check_same_kind(wanted[name], SAVED_KINDS[name])
+    for name, kind in {**SAVED_KINDS, "out": saves}.items():
+        if name in wanted:
+            check_same_kind(wanted[name], kind)
 
 
 def check_rows(arguments: SimpleNamespace) -> None:

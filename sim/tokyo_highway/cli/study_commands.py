@@ -11,13 +11,16 @@ from types import SimpleNamespace
 from typing import Any
 
 from ..files.calibrations import Calibration
+from ..files.comparisons import Comparison
 from ..files.disk import check_distinct, check_output, with_home
 from ..files.loading import as_kind
 from ..files.overwriting import check_outputs
 from ..files.records import Record
+from ..files.scenarios import Scenario
 from ..files.studies import Study
 from ..files.sweep_ranges import study_varying, typed_range
 from ..model.errors import FAILED, NO_VERDICT, OK, InputError, printable, quoted
+from ..parallel import cores
 from ..studies.stability.game_position import load_scenario_or_game
 from ..views.tabular import check_csv_path
 from . import outputs
@@ -36,12 +39,17 @@ def margin_command(arguments: SimpleNamespace) -> int:
             toward=arguments.toward,
             until=arguments.until,
             engine=arguments.engine,
+            trials=arguments.trials,
+            tolerance=tolerance(arguments),
+            seed=arguments.seed,
+            jobs=arguments.jobs or cores(),
             pieces=arguments.pieces,
             set=changes(arguments),
             progress=progress,
         )
+        data = result.to_dict()  # which finds the slack and the margin as built
         outputs.draw(arguments, result)
-    return show(arguments, OK, result.to_dict(), str(result))
+    return show(arguments, OK, data, str(result))
 
 
 def odds_command(arguments: SimpleNamespace) -> int:
@@ -124,8 +132,9 @@ def selfplay_command(arguments: SimpleNamespace) -> int:
         "pieces": arguments.versus_pieces,
         "set": pairs(arguments.versus_set, "--versus-set", "pillar.diameter=10"),
     }
-    if arguments.plot is not None:
-        check_output(arguments.plot, "plot")
+    for kind in ("plot", "html"):
+        if (path := getattr(arguments, kind)) is not None:
+            check_output(path, kind)
     outputs.check_rows(arguments)
     # Imported only now, so that bad input is refused without loading the engine.
     from ..bots.players import bot_files
@@ -133,7 +142,7 @@ def selfplay_command(arguments: SimpleNamespace) -> int:
     from ..views.selfplay import unsaved_words
 
     check_outputs(
-        [path for path in (arguments.out, arguments.plot, arguments.csv) if path is not None],
+        [path for path in (arguments.out, arguments.plot, arguments.html, arguments.csv) if path is not None],
         [arguments.pieces, changes(arguments), versus["pieces"], versus["set"]],
         bot_files(arguments.red or "", arguments.blue or "", *arguments.bots.split(",")),
     )
@@ -151,6 +160,7 @@ def selfplay_command(arguments: SimpleNamespace) -> int:
             tolerance=tolerance(arguments),
             room=0.0 if arguments.room is None else arguments.room,
             tension=arguments.tension,
+            engine=arguments.engine or "auto",
             versus=versus if any(versus.values()) else None,
             out=arguments.out,
             **options,
@@ -161,7 +171,43 @@ def selfplay_command(arguments: SimpleNamespace) -> int:
     which = "The records that were saved" if result.unsaved else "The records"
     saved = f"{which} are in {printable(arguments.out)}." if arguments.out else "--out DIR saves the records."
     status = INTERRUPTED if result.interrupted else OK
-    return show(arguments, status, result.to_dict(), f"{result}\n{saved}")
+    return show(arguments, status, result.to_dict(), f"{result}\n{saved * (result.engine != 'plan')}".strip())
+
+
+def compare_command(arguments: SimpleNamespace) -> int:
+    comparison = as_kind(Comparison, arguments.file, pieces=arguments.pieces, changes=changes(arguments))
+    outputs.check(arguments, comparison)
+    from ..studies.compare import compare
+
+    own = {"games": arguments.games, "minutes": arguments.minutes, "engine": arguments.engine}
+    with running(arguments, "Games" if comparison.plays else "Scenarios") as options:
+        result = compare(comparison, cache=cache(arguments), **own, **options)
+    outputs.draw(arguments, result)
+    hint = "\nThe same command goes on from here." * (result.interrupted and not arguments.no_cache)
+    return show(arguments, INTERRUPTED if result.interrupted else OK, result.to_dict(), f"{result}{hint}")
+
+
+def fix_command(arguments: SimpleNamespace) -> int:
+    scenario = as_kind(Scenario, arguments.file, pieces=arguments.pieces, changes=changes(arguments))
+    outputs.check(arguments, scenario, saves="scenario")
+    from ..studies.fixing.fix import fix
+
+    with progress_bar("Trying changes") as progress:
+        options: dict[str, Any] = {
+            "pieces": arguments.pieces,
+            "set": changes(arguments),
+            "progress": progress,
+        }
+        result = fix(scenario, margin=arguments.margin, **options)
+    if result.fixes:
+        outputs.save(arguments, arguments.out, result.save)
+    elif arguments.out:
+        say(f"{arguments.out} was not written, because there is no fix to save.")
+    outputs.save_rows(arguments, result)
+    hint = "\n\n--out FILE saves the scenario with the first fix." * bool(result.fixes and not arguments.out)
+    return show(
+        arguments, FAILED if result.needed and not result.fixes else OK, result.to_dict(), f"{result}{hint}"
+    )
 
 
 def tune_command(arguments: SimpleNamespace) -> int:
@@ -182,17 +228,23 @@ def tune_command(arguments: SimpleNamespace) -> int:
 
 
 def sweep_command(arguments: SimpleNamespace) -> int:
-    if arguments.vary:
-        ranges = dict(map(_range, arguments.vary))
+    ranges = dict(map(_range, arguments.vary))
+    if ranges:
         study = study_varying(arguments.file, ranges, arguments.pieces, changes(arguments))
     else:
         study = as_kind(Study, arguments.file, pieces=arguments.pieces, changes=changes(arguments))
     outputs.check(arguments, study)
     from ..studies.tuning.sweep import sweep
 
-    keys = arguments.key or (list(study.vary) if arguments.vary else None)
+    given: dict[str, Any] = {
+        "vary": ranges or None,
+        "keys": arguments.key or None,
+        "points": arguments.points,
+    }
     with running(arguments, "Points") as options:
-        result = sweep(study, keys=keys, points=arguments.points, cache=cache(arguments), **options)
+        result = sweep(
+            study.subjects[0].scenario if ranges else study, **given, cache=cache(arguments), **options
+        )
     outputs.draw(arguments, result)
     return show(arguments, OK, result.to_dict(), str(result))
 

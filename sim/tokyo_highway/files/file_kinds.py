@@ -19,6 +19,7 @@ HOW_TO_USE = {
     "game": "Use `highway replay`.",
     "study": "Use `highway tune`, or `highway sweep` without --vary.",
     "calibration": "Use `highway calibrate`.",
+    "comparison": "Use `highway compare`.",
     "piece set": "Give it as --pieces.",
 }
 
@@ -63,7 +64,7 @@ def locate(source: disk.PathLike | None) -> tuple[Where, Path | None]:
 
 
 class Document:
-    """The base of `Scenario`, `Record`, `PieceSet`, `Study` and `Calibration`.
+    """The base of each kind of file, such as `Scenario`.
 
     They are read in two stages. `_read` checks what does not depend on the piece set, and the rest is
     checked once `--pieces` and `--set` are known. A constructor does both stages.

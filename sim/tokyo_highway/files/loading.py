@@ -11,6 +11,7 @@ from ..model.errors import InputError, Where
 from ..text_encoding import encoding_warnings
 from . import disk
 from .calibrations import Calibration, scenario_settings
+from .comparisons import Comparison
 from .file_kinds import HOW_TO_USE, wrong_kind_error
 from .finding import SUFFIXES, find
 from .piece_sets import PieceSet
@@ -21,12 +22,13 @@ from .single_files import SINGLE_KINDS, noun_of
 from .studies import Study, check_study
 
 Pieces = PieceSet | Mapping[str, Any] | disk.PathLike | None  # what `--pieces` may be
-Loaded = Scenario | Record | Study | Calibration | PieceSet
-Wanted = TypeVar("Wanted", Scenario, Record, Study, Calibration)
+Loaded = Scenario | Record | Study | Calibration | Comparison | PieceSet
+Wanted = TypeVar("Wanted", Scenario, Record, Study, Calibration, Comparison)
 
 # What each kind of file is called, and how it is used.
-KINDS: Mapping[type, tuple[str, str]] = {
-    kind: (kind.noun, HOW_TO_USE[kind.noun]) for kind in (Scenario, Record, Study, Calibration, PieceSet)
+KINDS: Mapping[type[Loaded], tuple[str, str]] = {
+    kind: (kind.noun, HOW_TO_USE[kind.noun])
+    for kind in (Scenario, Record, Study, Calibration, Comparison, PieceSet)
 }
 
 
@@ -45,7 +47,7 @@ def load_with_overrides(
     The result keeps the file's own settings, so the job still has to apply the overrides.
     """
     found = load_unchecked(path, pieces=pieces, changes=changes)
-    if isinstance(found, Calibration):
+    if isinstance(found, Calibration | Comparison):
         raise wrong_kind_error(found.noun, "scenario or a game", found.where)
     check(found, pieces, changes)
     return found
@@ -61,7 +63,7 @@ def load_unchecked(
     noun = noun_of(table, where)
     if noun == Study.noun:
         return Study.unchecked(table, found, partial(overridden, pieces=pieces, changes=changes))
-    kind: type[Loaded] = Calibration if noun == Calibration.noun else SINGLE_KINDS[noun]
+    kind: type[Loaded] = next(kind for kind in KINDS if kind.noun == noun)
     return kind.unchecked(table, found)
 
 
@@ -73,6 +75,8 @@ def check(found: Loaded, pieces: Pieces = None, changes: Mapping[str, Any] | Non
         each = scenario_settings(found, partial(overridden, pieces=pieces, changes=changes))
         for scenario, settings in zip(found.documents, each, strict=True):
             resolve_scenario(scenario, settings)
+    elif isinstance(found, Comparison):
+        found.designs(partial(overridden, pieces=pieces, changes=changes))
     elif isinstance(found, Scenario):
         resolve_scenario(found, overridden(found.settings, pieces, changes))
     elif isinstance(found, Record):
@@ -149,7 +153,7 @@ def as_folder(typed: str) -> Path | None:
         return None
 
 
-def files_of(typed: str, kind: type) -> list[str]:
+def files_of(typed: str, kind: type[Loaded]) -> list[str]:
     """Return the files of the wanted kind in a folder, or the name itself if it is not a folder."""
     folder = as_folder(typed)
     if folder is None:
@@ -169,7 +173,7 @@ def files_of(typed: str, kind: type) -> list[str]:
     return found
 
 
-def _may_hold(path: Path, kind: type) -> bool:
+def _may_hold(path: Path, kind: type[Loaded]) -> bool:
     try:
         with encoding_warnings():  # those of the files that are kept come again when they are run
             return isinstance(load_unchecked(path), kind)

@@ -10,6 +10,7 @@ from ..model.errors import InputError, Where
 from ..text_encoding import encoding_warnings
 from . import disk
 from .calibrations import Calibration
+from .comparisons import Comparison
 from .finding import find
 from .loading import Loaded, Pieces, load_unchecked
 from .piece_keys import MESH
@@ -32,10 +33,14 @@ def input_files(given: Input) -> Iterator[str]:
         if MESH in (keys := flat_keys(given, Where())):
             yield PieceSettings.read({MESH: keys[MESH]}, None, Where()).pieces[MESH]
     elif isinstance(given, Loaded):
-        for document in (given, *(given.documents if isinstance(given, Study | Calibration) else ())):
+        for document in (
+            given,
+            *(given.documents if isinstance(given, Study | Calibration | Comparison) else ()),
+        ):
             if not isinstance(document, PieceSet):
                 yield from document.where.parts[:1]
             yield from document.settings.mesh_files()
+        yield from given.design_files if isinstance(given, Comparison) else ()
     elif given is not None:
         yield str(find(given))
         with suppress(InputError):  # the job reports a file that it cannot read, and then writes nothing

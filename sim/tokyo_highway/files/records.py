@@ -181,6 +181,18 @@ def read_rules(typed: Any, where: Where) -> Options:
     return FrozenMap({**({PRESET: preset} if preset else {}), **{key: found[key] for key in own}})
 
 
+def changed_rules(rules: Options, typed: Any, where: Where) -> Options:
+    """The rules with some options changed. Another edition drops the options that it lacks."""
+    changes = values.table(typed, where)
+    edition = read_rules({"edition": changes.get("edition", rules["edition"])}, where)["edition"]
+    kept = {key: value for key, value in rules.items() if key in EDITION_OPTIONS[edition]}
+    if PRESET in changes:  # its options replace the others
+        kept = {key: kept[key] for key in ("edition", "players", "first")}
+    elif PRESET in rules and edition == rules["edition"]:
+        kept[PRESET] = rules[PRESET]
+    return read_rules({**kept, **changes}, where)
+
+
 def saved_rules(rules: Options) -> dict[str, Any]:
     """The `[rules]` table to save. It names the edition and the players unless they are the default ones."""
     usual = rules["edition"] == DEFAULT_EDITION and rules["players"] == 2

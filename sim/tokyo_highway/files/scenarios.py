@@ -6,10 +6,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Annotated, Any, NamedTuple
 
-from ..model.actions import Move
+from ..model.actions import Move, Place
 from ..model.box import Box
 from ..model.errors import Where, choices
-from ..model.frozen import FrozenMap, thaw
+from ..model.frozen import FrozenMap, changed, thaw
 from . import disk, values
 from .file_kinds import Document, FileTable, heading, locate
 from .piece_sets import PieceSet, read_settings
@@ -52,6 +52,11 @@ class ResolvedScenario(NamedTuple):
     verdict: str | None  # expected
     states: Mapping[str, str]  # expected
     tolerance: Mapping[str, float]
+
+    @property
+    def ids(self) -> frozenset[str]:
+        """The id of each piece that a step places."""
+        return frozenset(one.id for move in self.moves for one in move.actions if isinstance(one, Place))
 
 
 @dataclass(frozen=True, init=False)
@@ -148,3 +153,11 @@ def resolve_scenario(scenario: Scenario, settings: PieceSettings) -> ResolvedSce
         states[name] = values.word(state, place.at(name), STATES)
     tolerance = read_tolerance(scenario.tolerance, where.at("tolerance"), numbers)
     return ResolvedScenario(box, moves, expect.verdict, states, {**DEFAULT_TOLERANCE, **tolerance})
+
+
+def without_last_tilts(scenario: Scenario) -> Scenario:
+    """The scenario without the tilts and waits at its end, since a margin is measured from a level table."""
+    steps = list(scenario.steps)
+    while len(steps) > 1 and {"tilt", "wait"} & set(steps[-1]):
+        steps.pop()
+    return changed(scenario, steps=tuple(steps))

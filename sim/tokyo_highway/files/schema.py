@@ -18,6 +18,7 @@ from ..model.box import DEFAULTS
 from ..model.editions import PRESET, PRESETS, RULE_OPTIONS
 from . import disk
 from .calibrations import CalibrationFile, SeenTable
+from .comparisons import ComparisonFile, DesignTable
 from .layouts import LAYOUT_SCHEMA, BuildingTable, EntranceTable
 from .piece_keys import PIECE_KEYS
 from .piece_sets import PieceSetFile
@@ -38,12 +39,13 @@ _FILES: Mapping[type[Table], str] = {
     RecordFile: "turn",
     StudyFile: "vary",
     CalibrationFile: "seen",
+    ComparisonFile: "design",
     PieceSetFile: "pieces",
 }
 _PARTS = (
     *(AskewEnd, ExactPose, ExpectedOutcome, Tolerance),
     *(Observation, ExpectedEnding, EntranceTable, BuildingTable),
-    *(ScenarioEntry, SelfplayTable, SeenTable),
+    *(ScenarioEntry, SelfplayTable, SeenTable, DesignTable),
 )
 
 
@@ -60,13 +62,13 @@ class _Generator(GenerateJsonSchema):
 
 
 def json_schema() -> dict[str, Any]:
-    """One JSON Schema (draft 7) for scenarios, game records, studies, calibrations and piece sets."""
+    """One JSON Schema (draft 7) for every kind of file."""
     rules = {key: {"enum": list(words), "default": words[0]} for key, words in RULE_OPTIONS.items()}
     rules[PRESET] = {"enum": list(PRESETS)}
     schema = {
         "$schema": "http://json-schema.org/draft-07/schema#",
         "title": "Tokyo Highway file",
-        "description": "A scenario, a game record, a study, a calibration or a piece set.",
+        "description": "A scenario, a game record, a study, a calibration, a comparison or a piece set.",
         **_any_file(),
         "definitions": {
             **{model.__name__: _file(model, key) for model, key in _FILES.items()},
@@ -103,6 +105,7 @@ def _any_file() -> Schema:
         (RecordFile, ["turn", "rules"]),
         (ScenarioFile, ["steps"]),
         (CalibrationFile, sorted(own[CalibrationFile])),
+        (ComparisonFile, ["design", "figures"]),
         (StudyFile, sorted(own[StudyFile] - own[ScenarioFile])),
     ]
     cases = [(having(*keys), reference(model.__name__)) for model, keys in telling]

@@ -73,6 +73,13 @@ class PieceSettings:
         settings = PieceSettings.read(usual, None, Where((PRESET,))).then(self) if usual else self
         return replace(settings, game=(rules["edition"], rules["players"]))
 
+    def without_foreign_keys(self, edition: str) -> PieceSettings:
+        """A copy that names no edition, and has only the keys that this one uses."""
+        dropped = (EDITION, *foreign_keys(edition))
+        return replace(
+            self, pieces=FrozenMap((k, v) for k, v in self.pieces.items() if not k.startswith(dropped))
+        )
+
     def outside_game(self) -> PieceSettings:
         """Settings that give the same dimensions to a scenario as these do to a game."""
         named = {} if self.edition == DEFAULT_EDITION else {EDITION: self.edition}

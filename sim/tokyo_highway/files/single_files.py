@@ -16,12 +16,16 @@ from .records import Record
 from .scenarios import Scenario, ScenarioFile
 from .study_tables import StudyFile
 
-Named = TypeVar("Named", Scenario, Record)
+Named = TypeVar("Named", Scenario, Record, PieceSet)
 
 
 _STUDY_KEYS = StudyFile.model_fields.keys() - ScenarioFile.model_fields.keys()
 # The kinds of file that have no steps and no turns, each with the keys that tell it. The first match counts.
-TELLING_KEYS = {"calibration": {"fit", "seen"}, "study": _STUDY_KEYS}
+TELLING_KEYS = {
+    "calibration": {"fit", "seen"},
+    "comparison": {"design", "designs", "figures"},
+    "study": _STUDY_KEYS,
+}
 SINGLE_KINDS: Mapping[str, type[Scenario | Record | PieceSet]] = {
     kind.noun: kind for kind in (Scenario, Record, PieceSet)
 }

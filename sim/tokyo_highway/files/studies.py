@@ -19,8 +19,9 @@ from ..model.selfplay_stats import STUDIED, figures_for
 from . import disk, values
 from .file_kinds import Document, heading, locate
 from .piece_sets import PieceSet, read_settings
+from .place_formulas import check_formula, has_places, is_place_formula
 from .records import Record, resolve_record
-from .scenarios import Scenario, resolve_scenario
+from .scenarios import ResolvedScenario, Scenario, resolve_scenario
 from .settings import PieceSettings
 from .study_reader import Aim, PlayTest, Range, StudiedScenario, StudyReader
 from .study_tables import (
@@ -77,6 +78,7 @@ class Study(Document):
         table.update(evaluations=evaluations)
         for document in self._read(table, source):
             _check_steps(self, document, self.settings)
+        _check_places(self, self.settings)
 
     def _read(
         self, table: Mapping[str, Any], source: disk.PathLike | None, override: Override | None = None
@@ -112,7 +114,7 @@ class Study(Document):
         _check_figures(played, test.rules, where)
         users = [*(own.then(settings) for own in owners[1:]), *([game] if plays else [])]
         _check_varied_keys(ranges, users, where.at("vary"))
-        if not subjects and (unused := [key for key in FIGURES if key in shared]):
+        if not subjects and (unused := [key for key in shared if key in FIGURES or is_place_formula(key)]):
             raise where.at("require").error(
                 f"{unused[0]} is a scenario's figure, and the study has no scenarios."
             )
@@ -126,7 +128,10 @@ class Study(Document):
             settings=settings,
             tolerance=read_tolerance(file.tolerance or {}, where.at("tolerance"), numbers),
             trials=round(file.trials),
-            evaluations=round(file.evaluations or 20 + 50 * len(ranges)),
+            evaluations=round(
+                file.evaluations
+                or 20 + (100 if any(is_place_formula(aim.figure) for aim in aims) else 50) * len(ranges)
+            ),
             where=where,
             _typed=values.plain({"require": file.require or {}, "vary": file.vary, "own": reader.own}, where),
         )
@@ -152,6 +157,14 @@ class Study(Document):
     def varied_tolerances(self) -> list[str]:
         """The keys of `[vary]` that are tolerances, such as `tolerance.askew`."""
         return [key for key in self.vary if key in VARIED]
+
+    @property
+    def place_formulas(self) -> tuple[str, ...]:
+        """The formulas of where pieces end, that the study aims at or requires."""
+        named = [*(aim.figure for aim in self.aims), *(key for one in self.subjects for key in one.bands)]
+        return tuple(
+            dict.fromkeys(name for name in named if is_place_formula(name) and name not in self.vary)
+        )
 
     @property
     def selfplay_figures(self) -> tuple[str, ...]:
@@ -241,21 +254,41 @@ def check_study(study: Study, override: Override) -> None:
     params = FrozenMap({key: value for key, value in whole.params.items() if key in whole.origins})
     for document in study.documents:
         _check_steps(study, document, PieceSettings(whole.pieces, params, whole.origins))
+    _check_places(study, PieceSettings(whole.pieces, params, whole.origins))
 
 
-def _check_steps(study: Study, document: Scenario | Record, settings: PieceSettings) -> None:
-    """Refuse a scenario or game only if it is also wrong for the values in `[vary]`."""
+def _check_places(study: Study, settings: PieceSettings) -> None:
+    """Refuse a formula of places unless one scenario has all of its pieces."""
+    for formula in study.place_formulas:
+        known = [
+            (resolved.ids, own.resolve()[1].names)
+            for one in study.subjects
+            for own, resolved in [_check_steps(study, one.scenario, settings)]
+            if isinstance(resolved, ResolvedScenario)
+        ]
+        ids, names = next(
+            (one for one in known if has_places(formula, one[0])), known[0] if known else ((), {})
+        )
+        check_formula(formula, ids, names, study.where)
 
-    def check(changes: Mapping[str, float]) -> None:
+
+def _check_steps(
+    study: Study, document: Scenario | Record, settings: PieceSettings
+) -> tuple[PieceSettings, object]:
+    """Refuse a scenario or game only if it is also wrong for the values in `[vary]`.
+
+    Gives settings with which it is right, and what it resolves to with them.
+    """
+
+    def check(changes: Mapping[str, float]) -> tuple[PieceSettings, object]:
         changed = start.changed(changes, study.where.at("vary"))
         if isinstance(document, Scenario):
-            resolve_scenario(document, changed)
-        else:
-            resolve_record(document, changed)
+            return changed, resolve_scenario(document, changed)
+        return changed, resolve_record(document, changed)
 
     start = document.settings.then(settings)
     try:
-        check({})
+        return check({})
     except InputError as error:
         keys = [*DEFAULTS, *(f"params.{name}" for name in start.params)]
         for changes in _sample({key: span for key, span in study.vary.items() if key in keys}):

@@ -18,6 +18,7 @@ from ..model.results.tuning import Candidate
 from ..model.selfplay_stats import STUDIED
 from . import values
 from .piece_keys import is_count, read_value
+from .place_formulas import PLACE_PARTS, is_place_formula
 from .records import Record, read_rules, saved_rules
 from .scenarios import Scenario
 from .settings import PieceSettings
@@ -49,7 +50,7 @@ class StudiedScenario(NamedTuple):
 
     name: str
     scenario: Scenario
-    bands: FrozenMap[tuple[float, float]]  # of the figures in `FIGURES`
+    bands: FrozenMap[tuple[float, float]]  # of the figures in `FIGURES`, and of formulas of places
     expect: bool
 
 
@@ -75,11 +76,16 @@ class PlayTest(NamedTuple):
     room: float
     rules: Options
     bands: FrozenMap[tuple[float, float]]
+    engine: str
 
     @property
     def options(self) -> dict[str, Any]:
         """The keys of `[selfplay]`, which are those of `selfplay()` too."""
-        hand = {"unsteadiness": self.unsteadiness, **({"room": self.room} if self.room else {})}
+        hand: dict[str, Any] = {
+            "unsteadiness": self.unsteadiness,
+            **({"room": self.room} if self.room else {}),
+        }
+        hand |= {"engine": self.engine} if self.engine == "plan" else {}
         return {"games": self.games, "bots": self.bots, **hand, "rules": saved_rules(self.rules)}
 
 
@@ -122,7 +128,7 @@ class StudyReader:
         return StudiedScenario(
             name,
             scenario,
-            FrozenMap({k: wanted[k] for k in FIGURES if k in wanted}),
+            FrozenMap({k: band for k, band in wanted.items() if k in FIGURES or is_place_formula(k)}),
             wanted.get("expect", True),
         )
 
@@ -131,7 +137,9 @@ class StudyReader:
     ) -> dict[str, Any]:
         """Read a `require` table: the least and the greatest value of each figure, and `expect`."""
         found: dict[str, Any] = {}
-        for key, value in values.table({} if typed is None else typed, where, (*figures, "expect")).items():
+        given = _with_dotted_places(values.table({} if typed is None else typed, where))
+        figures = {**figures, **{key: ANY_NUMBER for key in given if is_place_formula(key)}}
+        for key, value in values.table(given, where, (*figures, "expect")).items():
             here = where.at(key)
             if key == "expect":
                 found[key] = values.flag(value, here)
@@ -198,7 +206,8 @@ class StudyReader:
         """Read the aims. `measured` says whether there are scenarios to give a margin and odds."""
         aims = []
         valid, where = ["wood", *(FIGURES if measured else ()), *ranges, *STUDIED], self.where.at("target")
-        for name, value in values.table({} if target is None else target, where, valid).items():
+        target = _with_dotted_places(values.table({} if target is None else target, where))
+        for name, value in values.table(target, where, [*valid, *filter(is_place_formula, target)]).items():
             bounds = {**FIGURES, **STUDIED}.get(name, ANY_NUMBER)
             unit = FIGURE_UNITS.get(name, "")
             aims.append(Aim(name, 1, self.numbers.one(value, where.at(name), bounds, unit)))
@@ -207,7 +216,12 @@ class StudyReader:
                 [typed] if isinstance(typed, str) else values.items(typed, self.where.at(key), 2, "aims")
             ):
                 aims.append(
-                    Aim(name if name in valid else values.word(name, self.where.at(key), valid), sign)
+                    Aim(
+                        name
+                        if name in valid or is_place_formula(name)
+                        else values.word(name, self.where.at(key), valid),
+                        sign,
+                    )
                 )
         if len(aims) > 2 or len({aim.figure for aim in aims}) < len(aims):
             raise self.where.error("a study has at most two aims, and they must differ.")
@@ -224,7 +238,22 @@ class StudyReader:
         named = {"red": given.red, "blue": given.blue}
         seats = zip(PLAYERS[: rules["players"]], itertools.cycle(given.bots))
         bots = tuple(named.get(player) or bot for player, bot in seats)
-        return PlayTest(round(given.games), bots, given.unsteadiness, given.room, rules, bands)
+        if given.engine == "plan" and given.room:
+            raise where.at("room").error(
+                "nothing is simulated with the engine plan. Leave out one of the two."
+            )
+        return PlayTest(round(given.games), bots, given.unsteadiness, given.room, rules, bands, given.engine)
+
+
+def _with_dotted_places(table: Mapping[str, Any]) -> dict[str, Any]:
+    """TOML reads roof.top = 5 as a table in a table, unless the key stands in quotes."""
+    found: dict[str, Any] = {}
+    for key, value in table.items():
+        if isinstance(value, Mapping) and value and all(part in PLACE_PARTS for part in value):
+            found |= {f"{key}.{part}": item for part, item in value.items()}
+        else:
+            found[key] = value
+    return found
 
 
 def _in_order(low: float, high: float, where: Where) -> tuple[float, float]:

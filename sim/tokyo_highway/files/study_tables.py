@@ -9,9 +9,10 @@ from ..model import limits
 from ..model.editions import PLAYERS
 from ..model.errors import Where
 from ..model.limits import ROOM
-from ..model.selfplay_stats import BOTS, STUDIED, UNSTEADINESS
+from ..model.selfplay_stats import BOTS, GAME_ENGINES, STUDIED, UNSTEADINESS
 from . import values
 from .file_kinds import FileTable
+from .place_formulas import PLACE_PARTS
 from .tables import (
     HERE,
     TEXT,
@@ -34,8 +35,14 @@ from .tables import (
 from .values import ANY_NUMBER, Numbers
 
 # The figures of a scenario, with the values that each can have.
-FIGURES = {"margin": (0.0, 90.0), "odds": (0.0, 1.0), "slack": (0.0, limits.DIMENSION[1]), "room": ROOM}
-FIGURE_UNITS = {"margin": "degrees", "slack": "mm", "room": "mm", "height": "mm"}
+FIGURES = {
+    "margin": (0.0, 90.0),
+    "odds": (0.0, 1.0),
+    "slack": (0.0, limits.DIMENSION[1]),
+    "room": ROOM,
+    "as_built": (0.0, 90.0),
+}
+FIGURE_UNITS = {"margin": "degrees", "slack": "mm", "room": "mm", "height": "mm", "as_built": "degrees"}
 MOST_FILES, MOST_KEYS, MOST_CHOICES = 100, 12, 100
 
 _NUMBER = number_schema(ANY_NUMBER)
@@ -49,7 +56,14 @@ for _ in range(2):  # a dotted key, such as box.pillar.tall, is nested
 def _requirements(figures: Mapping[str, Bounds]) -> Schema:
     ends = {name: number_schema(bounds) for name, bounds in figures.items()}
     bands = {name: by_type(end, object=table_schema({"min": end, "max": end})) for name, end in ends.items()}
-    return table_schema({**bands, "expect": {"type": "boolean"}})
+    place = by_type(_NUMBER, object={})  # a formula of where pieces end, or the id before its dot
+    table = table_schema({**bands, "expect": {"type": "boolean"}})
+    dotted = {"type": "object", "propertyNames": {"enum": list(PLACE_PARTS)}}
+    return {
+        **table,
+        "patternProperties": {rf"\.({'|'.join(PLACE_PARTS)})\b": place},
+        "additionalProperties": dotted,
+    }
 
 
 def _bot_names(value: Any, numbers: Numbers) -> tuple[str, ...]:
@@ -81,7 +95,7 @@ class ScenarioEntry(Table):
 
 
 class SelfplayTable(Table):
-    """The games that bots play with each candidate piece set."""
+    """The games that bots play with each candidate piece set, or with each design."""
 
     games: Annotated[float, number("The number of games.", (2, 10_000))] = 20
     bots: Annotated[
@@ -99,6 +113,9 @@ class SelfplayTable(Table):
     )
     room: Annotated[float, number("The room for fingers that each move needs.", ROOM, "mm")] = 0.0
     rules: Annotated[Any, Key("The rule options.", reference("Rules"))] = None
+    engine: Annotated[str, word("With plan, they play on their plan, where nothing falls.", GAME_ENGINES)] = (
+        "auto"
+    )
 
 
 class StudyFile(FileTable):
@@ -123,7 +140,11 @@ class StudyFile(FileTable):
     ] = None
     minimize: Annotated[Any, Key("What to make small: wood, a varied key or a figure.", _AIMS)] = ()
     maximize: Annotated[
-        Any, Key("What to make large: a varied key, or a figure such as margin or odds.", _AIMS)
+        Any,
+        Key(
+            "What to make large: a varied key, a figure, or a formula of ID.x, ID.y and ID.top.",
+            _AIMS,
+        ),
     ] = ()
     require: Annotated[
         Any, Key("For each figure: its least value, or min and max.", _requirements({**FIGURES, **STUDIED}))

@@ -104,6 +104,16 @@ def whole(value: Any, where: Where, least: int, most: int) -> int:
     return int(value)
 
 
+def seed(value: Any) -> int:
+    """Read a job's `seed`."""
+    return whole(value, Where(("seed",)), 0, 2**63)
+
+
+def jobs(value: Any) -> int:
+    """Read a job's number of processes, which by default is one."""
+    return 1 if value is None else whole(value, Where(("jobs",)), 1, limits.JOBS)
+
+
 def flag(value: Any, where: Where) -> bool:
     """Read true or false, which may stand in quotes."""
     value = plain(value, where)

@@ -122,6 +122,10 @@ class Recording:
         return tuple(event for clip in self.clips for event in clip.events)
 
     @property
+    def eliminated(self) -> frozenset[str]:
+        return frozenset(event.piece for event in self.events if event.kind == "eliminated")
+
+    @property
     def aids(self) -> tuple[Aid, ...]:
         return tuple(aid for clip in self.clips for aid in clip.aids)
 

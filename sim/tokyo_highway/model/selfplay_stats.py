@@ -12,6 +12,7 @@ from .game_setup import Options
 from .json_result import JsonResult
 
 BOTS = ("random", "careful", "search")
+GAME_ENGINES = ("auto", "plan")
 UNSTEADINESS = 1.0  # mm, by default
 SHARES = (*PLAYERS, "draw", "unfinished")  # of the games
 CAUSES = {
@@ -51,6 +52,11 @@ def figures_for(rules: Options, tension: bool = True) -> tuple[str, ...]:
     return tuple(name for name in STUDIED if name.partition(".")[0] not in absent)
 
 
+def usual_figures(engine: str) -> tuple[str, ...]:
+    """The figures that a comparison is about, unless it names others."""
+    return ("turns" if engine == "plan" else "collapses", PLAYERS[0])
+
+
 class Estimate(NamedTuple):
     """A share or a mean, with its 95% confidence interval. A mean of a single game has no interval."""
 
@@ -63,7 +69,10 @@ class Estimate(NamedTuple):
 
 
 class Difference(NamedTuple):
-    """A figure of the comparison minus that of the first setup, over pairs of games, with a 95% interval."""
+    """A figure of a design minus that of the baseline, over pairs of games.
+
+    The intervals of all differences of one run hold together, 19 times in 20.
+    """
 
     mean: float
     low: float
@@ -117,6 +126,8 @@ class SelfplayData(JsonResult):
     white: int = 0
     differences: FrozenMap[Difference] = field(default_factory=FrozenMap)  # of `versus`, on paired seeds
     unsaved: FrozenMap[str] = field(default_factory=FrozenMap)  # the error of each record that was not saved
+    engine: str = "auto"
+    favoured: str | None = None  # the seat that surely wins more often than another
 
     @property
     def wins(self) -> FrozenMap[int]:

@@ -29,7 +29,7 @@ class QuickBuild:
 
     position: Position
     eliminations: bool
-    lost_anyway: frozenset[str] = frozenset()  # the cars whose elimination is no failure
+    may_lose: frozenset[str] = frozenset()  # the cars whose elimination is no failure
     screened: bool = True  # if not, PyBullet simulates every piece in every step
     steps: int = 0
     done: tuple[Action, ...] = ()
@@ -50,7 +50,7 @@ class QuickBuild:
             done, in_engine, events = (*done, action), in_engine or found.in_engine, found.clip.events
             if mover := first_mover(events):
                 failure = Failure(step, mover, "goes")
-            elif lost := [event.piece for event in events if event.piece not in self.lost_anyway]:
+            elif lost := [event.piece for event in events if event.piece not in self.may_lose]:
                 failure = Failure(step, lost[0], "eliminated")
             return found.position, found.clip
 

@@ -8,7 +8,8 @@ from dataclasses import dataclass, field, replace
 from ..files.disk import PathLike
 from ..files.loading import Pieces, as_kind, overridden
 from ..files.scenarios import ResolvedScenario, Scenario, resolve_scenario
-from ..model.actions import Action, Move
+from ..model.actions import Action, Move, Place, Remove
+from ..model.box import shape_name
 from ..model.errors import InputError, SimulationError
 from ..model.lazy import later
 from ..model.position import Position
@@ -19,11 +20,13 @@ from ..model.watcher import Watcher
 from ..physics.scene import StopCondition
 from ..progress import Progress, reporting
 from ..rules.positions import TouchedCars
+from ..rules.setups import box_contents
 from ..statics.sag import Sags
 from ..views.play_tables import events_table, pieces_table, poses_table
 from ..views.plottable import Drawn
 from ..views.run import describe_run
 from ..views.tabular import Tables, Tabular
+from ..views.text import plain_name
 from .close_calls import is_past_saving, simulate_checked
 from .forces import forces_table, measured_clips
 from .rooms import Rooms
@@ -97,6 +100,32 @@ def run_to_verdict(scenario: Scenario, pieces: Pieces = None, skipping: bool = T
     return build.result()
 
 
+def beyond_the_box(recording: Recording) -> list[Note]:
+    """A note for each size of which the table holds more pieces than the box, at the first one too many."""
+    contents = box_contents(recording.start.box)
+    out: dict[str, set[str]] = {name: set() for name in contents}
+    first: dict[str, int] = {}
+    most = dict.fromkeys(contents, 0)
+    for clip in recording.clips:
+        if isinstance(action := clip.action, Remove):
+            for ids in out.values():
+                ids.discard(action.id)
+        elif isinstance(action, Place):
+            name = shape_name(action.kind, action.size) if action.size else action.kind
+            if name in contents:
+                out[name].add(action.id)
+                most[name] = max(most[name], len(out[name]))
+                if most[name] > contents[name]:
+                    first.setdefault(name, clip.step)
+    return [
+        Note(
+            step,
+            f"it uses {most[name]} {plain_name(name)}s, and the box for two players holds {contents[name]}",
+        )
+        for name, step in first.items()
+    ]
+
+
 class _Build:
     """Plays a scenario's steps one by one, and collects their clips and notes."""
 
@@ -147,6 +176,7 @@ class _Build:
             piece_results(self.position, rooms.of, Sags(self.position).of),
         )
         notes = [*(Note(clip.step, note) for clip in self.clips for note in clip.notes), *self.notes]
+        notes += beyond_the_box(recording)
         planned = self.planned
         unmet = (
             [f"the verdict is {verdict}, not {planned.verdict}"]

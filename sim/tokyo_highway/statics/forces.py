@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from ..geometry.force_totals import ForceTotals
 from ..model.forces import ContactForce
-from ..model.results.stability import JointLoad
-from ..model.space import GRAVITY
+from ..model.results.stability import JointForce, JointLoad
+from ..model.space import GRAVITY, Vec, add, scale
 from .island import Island
 
 NO_LOAD = 1e-6  # of the lightest piece's weight
@@ -50,6 +51,18 @@ def contact_forces(island: Island) -> tuple[ContactForce, ...]:
     return tuple(totals.contacts(1 / GRAVITY))
 
 
+def joint_forces(island: Island) -> Iterator[JointForce]:
+    """The force in each contact that bears a load, with its friction."""
+    for one in contact_forces(island):
+        grams = scale(add(one.friction, one.normal, one.load), 1 / GRAVITY)
+        yield JointForce(one.piece, one.on.strip(), _rounded(one.point), _rounded(grams))
+
+
+def _rounded(vector: Vec) -> Vec:
+    x, y, z = (round(part, 3) + 0.0 for part in vector)
+    return x, y, z
+
+
 def joint_loads(island: Island) -> list[JointLoad]:
     """The normal force in each joint whose pieces touch, and the middle of the points at which they do."""
     touching = point_forces(island, gap=0.005)
@@ -61,8 +74,8 @@ def joint_loads(island: Island) -> list[JointLoad]:
     found = []
     for (upper, lower), own in rows.items():
         at = touching.at[own]
-        x, y, z = (((at.min(axis=0) + at.max(axis=0)) / 2).round(3) + 0.0).tolist()
-        found.append(JointLoad(upper, lower.strip(), round(float(touching.pushes[own].sum()), 3), (x, y, z)))
+        middle = _rounded(((at.min(axis=0) + at.max(axis=0)) / 2).tolist())
+        found.append(JointLoad(upper, lower.strip(), round(float(touching.pushes[own].sum()), 3), middle))
     return sorted(found, key=lambda joint: (joint.at[2], joint.piece, joint.on))
 
 

@@ -5,11 +5,10 @@ from __future__ import annotations
 import cmath
 import math
 
-from ..model.position import CLOSE_SHIFT
-from ..model.results.stability import FailureMode, JointLoad
+from ..model.position import CLOSE_SHIFT, Position
+from ..model.results.stability import FailureMode
 from ..model.space import downhill
-from .forces import joint_loads
-from .island import Island, Load
+from .island import Island, Load, islands
 from .limits import Jump, nearest_failure, raise_load
 from .mechanism import mechanism_of
 from .settle import Outcome, settle
@@ -35,9 +34,9 @@ def margin_of(
     )
 
 
-def level_loads(island: Island) -> list[JointLoad]:
-    """The load on each joint on a level table."""
-    return joint_loads(settle(island, Load(), swings=False).island)
+def level_islands(position: Position) -> list[Island]:
+    """Each island with the forces that hold it on a level table."""
+    return [settle(island, Load(), swings=False).island for island in islands(position)]
 
 
 def joint_margins(island: Island, toward: float | None, ceiling: float) -> dict[tuple[str, str], float]:
@@ -62,7 +61,11 @@ def joint_margins(island: Island, toward: float | None, ceiling: float) -> dict[
 
 
 def _first_to_give(
-    island: Island, toward: float | None, ceiling: float, jump: Jump | None = None, precision: float = PRECISION
+    island: Island,
+    toward: float | None,
+    ceiling: float,
+    jump: Jump | None = None,
+    precision: float = PRECISION,
 ) -> tuple[float, float, Outcome] | None:
     """The least tilt that an island does not survive, its direction, and what happens there."""
     level = settle(island, Load(), swings=False)
@@ -102,7 +105,12 @@ def _first_to_give(
     longest = max(island.pieces, key=lambda piece: piece.shape.size[0], default=None)
     across = math.radians(longest.pose.yaw + 90) if longest else 0.0
     worst = nearest_failure(
-        survives, first_failure, _tangent(min(ceiling, STEEPEST)), _tangent(max(precision, WORST_PRECISION)), across, 8
+        survives,
+        first_failure,
+        _tangent(min(ceiling, STEEPEST)),
+        _tangent(max(precision, WORST_PRECISION)),
+        across,
+        8,
     )
     return (_tilt(worst.distance), math.degrees(worst.angle), worst.failure) if worst else None
 

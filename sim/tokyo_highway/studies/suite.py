@@ -17,7 +17,6 @@ from ..files.loading import KINDS, Pieces, as_kind, files_of
 from ..files.records import Record
 from ..files.scenarios import Scenario
 from ..lengths import report_unit, units
-from ..model import limits
 from ..model.errors import (
     BAD_INPUT,
     FAILED,
@@ -106,7 +105,7 @@ def suite(
     are done in this process, or in `jobs` new ones. `progress(done, total)` is called after each.
     """
     job = values.word(job, Where(("job",)), tuple(JOBS))
-    jobs = 1 if jobs is None else values.whole(jobs, Where(("jobs",)), 1, limits.JOBS)
+    jobs = values.jobs(jobs)
     for name in options.keys() - _OPTIONS[job]:
         raise InputError(f"{quoted(name)} is not an option of {job}. {choices(name, _OPTIONS[job])}")
     given = list(files) if isinstance(files, Iterable) and not isinstance(files, str) else [files]

@@ -1,39 +1,26 @@
-"""Draws a playback as an animated GIF. Faces are painted from back to front."""
+"""Draws a playback as an animated GIF."""
 
 from __future__ import annotations
 
 import io
-import itertools
 import math
-from functools import lru_cache
 
 import numpy as np
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.collections import PolyCollection
-from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 from PIL import Image
-from scipy.spatial import ConvexHull
 
-from ..geometry.meshes import hole_width, with_flaws
-from ..geometry.solids import Part
-from ..model.box import Shape
 from ..model.errors import printable
-from ..model.space import Pose
 from . import captions, drawing
 from .captions import RecordedResult
-from .playback import AnimatedPiece, Playback, pose_at
+from .oblique import MARKED, SCREEN, painted, tints
+from .playback import Playback, pose_at
 
 MOST_FRAMES = 160
 FRAME = 0.04  # s
 SLOWER = 2.0  # times, while something falls or slides
 HOLD = 1.8  # s on the last frame
-PATCH = 9.0  # mm; faces are cut this small, so that sorting them by depth hides the right ones
-
-_BACK = np.array([0.5, -1.0, 0.62]) / math.hypot(0.5, 1.0, 0.62)
-_RIGHT = np.cross([0, 0, 1], _BACK) / np.linalg.norm(np.cross([0, 0, 1], _BACK))
-_SCREEN = np.array([_RIGHT, np.cross(_BACK, _RIGHT)]).T
-_SUN = np.array([-0.45, -0.6, 1.0]) / math.hypot(0.45, 0.6, 1.0)
 
 
 def gif(result: RecordedResult) -> bytes:
@@ -46,7 +33,7 @@ def gif(result: RecordedResult) -> bytes:
         axes = figure.add_axes((0, 0.07, 1, 0.85))
         seen = (
             np.vstack([_points(playback, time) for time in times[:: max(1, len(times) // 12)] + times[-1:]])
-            @ _SCREEN
+            @ SCREEN
         )
         seen = seen if len(seen) else np.zeros((1, 2))
         (x0, y0), (x1, y1) = seen.min(axis=0) - 25, seen.max(axis=0) + 15
@@ -96,105 +83,10 @@ def _points(playback: Playback, time: float) -> np.ndarray:
 
 
 def _paint(playback: Playback, time: float) -> tuple[list[np.ndarray], list[np.ndarray]]:
-    """Return the polygons of one frame and their colours, from back to front."""
-    table, box = pose_at(playback.table, time), playback.box
-    polygons: list[np.ndarray] = []
-    colours: list[np.ndarray] = []
-
-    def flat(outline: np.ndarray, colour: str) -> None:
-        polygons.append(drawing.placed(np.column_stack([outline, np.zeros(len(outline))]), table) @ _SCREEN)
-        colours.append(np.array(to_rgb(colour)))
-
-    half = np.array([box["board.length"], box["board.width"]]) / 2 if box.has_board else np.full(2, 1e4)
-    ground, shade = ("#8793a0", "#727e8a") if box.has_board else ("#d6cdbb", "#bab09c")
-    flat(np.array([(1, -1), (1, 1), (-1, 1), (-1, -1)]) * half, ground)
-    hole = drawing.ring(Part("cylinder", (0, 0, 0), (hole_width(box) / 2, 0, 0), 0))
-    centres = np.array([centre for centre in box.holes().values() if box.over_board((*centre, 0))])
-    if len(centres):
-        rims = np.pad(centres[:, None] + hole, ((0, 0), (0, 0), (0, 1)))
-        polygons += list(drawing.placed(rims, table) @ _SCREEN)
-        colours += [np.array(to_rgb("#5d6873"))] * len(rims)
-    quads, tints = [np.zeros((0, 4, 3))], [np.zeros((0, 3))]
-    for animated in playback.present_at(time):
-        own_faces, shadows = _posed(animated.piece.shape, animated.pose_at(time), tuple(half))
-        for shadow in shadows:
-            flat(shadow, shade)
-        quads.append(own_faces)
-        tints.append(_tints(playback, animated, time))
-    faces, tint = drawing.placed(np.vstack(quads), table), np.vstack(tints)
-    normals = np.cross(faces[:, 2] - faces[:, 0], faces[:, 3] - faces[:, 1])
-    normals /= np.linalg.norm(normals, axis=1, keepdims=True) + 1e-12
-    lit = tint * (0.68 + 0.36 * np.clip(normals @ _SUN, 0, 1))[:, None]
-    front = np.flatnonzero(normals @ _BACK > 0)
-    # Height counts for more than its share of the depth, since what lies on a piece is always in front of it.
-    order = front[np.argsort(faces[front].mean(axis=1) @ (_BACK + np.array([0, 0, 1.5])))]
-    return [*polygons, *(faces[order] @ _SCREEN)], [*colours, *np.clip(lit[order], 0, 1)]
-
-
-@lru_cache(maxsize=512)
-def _posed(shape: Shape, pose: Pose, half: tuple[float, ...]) -> tuple[np.ndarray, list[np.ndarray]]:
-    """A piece's faces, and its shadows on a ground of half this size. Most pieces keep their pose."""
-    parts = (drawing.placed(part, pose) for part in drawing.corners(shape))
-    shadows = (p[:, :2] - np.outer(np.maximum(p[:, 2], 0), _SUN[:2] / _SUN[2]) for p in parts)
-    outlines = [drawing.outline(np.clip(shadow, np.negative(half), half)) for shadow in shadows]
-    return drawing.placed(_faces(shape), pose), outlines
-
-
-def _tints(playback: Playback, animated: AnimatedPiece, time: float) -> np.ndarray:
-    """Return a colour for each face of a piece."""
-    faces = _faces(animated.piece.shape)
-    first = any(f.time <= time < f.until and animated in f.pieces for f in playback.failures)
-    tints = np.tile(to_rgb("#f08a24" if first else drawing.paint_of(animated.piece)), (len(faces), 1))
-    heights = faces[:, :, 2] / animated.piece.shape.size[2]
-    if animated.piece.kind == "car":  # markings, so that the cars differ without colour
-        roof = heights.min(axis=1) > 0.49
-        cabin = heights.mean(axis=1) > 0.2
-        tints[{"blue": roof, "green": cabin & ~roof, "white": roof}.get(animated.colour or "", [])] = (
-            0.2 if animated.colour == "white" else 0.95
-        )
-    elif animated.piece.noun == "disc":  # every other one is darker, so that a stack shows each disc
-        level = animated.piece.seat.position[2] // animated.piece.shape.size[2]
-        tints *= 0.84 if level % 2 else 1.0
-    return tints
-
-
-@lru_cache(maxsize=256)
-def _faces(shape: Shape) -> np.ndarray:
-    """Four-cornered faces, anticlockwise from outside. A triangle repeats a corner."""
-    faces: list[np.ndarray] = []
-    for part in drawing.perfect_parts(shape):
-        if part.form == "hull":
-            points, hull = np.array(part.corners), ConvexHull(part.corners)
-            for (a, b, c), plane in zip(hull.simplices, hull.equations, strict=True):
-                outward = np.cross(points[b] - points[a], points[c] - points[a]) @ plane[:3] > 0
-                faces.append(points[[a, b, c, c] if outward else [a, c, b, b]] + part.centre)
-            continue
-        rim, height = drawing.ring(part), part.half[2]
-        top, bottom = (np.column_stack([rim, np.full(len(rim), z)]) + part.centre for z in (height, -height))
-        for n in range(len(rim)):
-            faces += _patches(bottom[n - 1], bottom[n], top[n - 1])
-        for cap in (top, bottom[::-1]):
-            if part.form == "box":
-                faces += _patches(cap[0], cap[1], cap[3])
-            elif part.form == "stadium":
-                front, back = np.split(cap, 2)
-                faces += _patches(front[0], front[-1], back[-1])
-                for end in (front, back):
-                    faces += [np.array([end[0], a, b, b]) for a, b in itertools.pairwise(end[1:])]
-            else:
-                faces += [
-                    np.array([cap.mean(axis=0), cap[n - 2], cap[n - 1], cap[n]])
-                    for n in range(0, len(cap), 2)
-                ]
-    return with_flaws(np.array(faces), shape)
-
-
-def _patches(origin: np.ndarray, a: np.ndarray, b: np.ndarray) -> list[np.ndarray]:
-    """Cut a rectangle into small ones, so that sorting them by depth hides the right ones."""
-    u, v = a - origin, b - origin
-    across, up = (np.linspace(0, 1, 1 + min(20, math.ceil(np.linalg.norm(side) / PATCH))) for side in (u, v))
-    return [
-        np.array([origin + s * u + t * v for s, t in ((s0, t0), (s1, t0), (s1, t1), (s0, t1))])
-        for s0, s1 in itertools.pairwise(across)
-        for t0, t1 in itertools.pairwise(up)
-    ]
+    """The polygons of one frame and their colours. The pieces that moved first are marked."""
+    first = [one for f in playback.failures if f.time <= time < f.until for one in f.pieces]
+    pieces = (
+        (one.piece, one.pose_at(time), tints(one.piece, MARKED if one in first else None))
+        for one in playback.present_at(time)
+    )
+    return painted(playback.box, pieces, pose_at(playback.table, time))

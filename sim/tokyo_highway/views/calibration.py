@@ -51,12 +51,8 @@ def _askew_advice(result: CalibrationData) -> list[str]:
     ]
 
 
-def describe_calibration(result: CalibrationData) -> str:
-    slips = [
-        "" if value is None or key == ASKEW else f"{math.degrees(math.atan(value)):.1f}°"
-        for key, value in result.best.items()
-    ]
-    keys = [(*row, slip) for row, slip in zip(key_rows(result), slips, strict=True)]
+def seen_rows(result: CalibrationData) -> list[tuple[str, ...]]:
+    """Each table of readings, beside the tilt that the fitted values predict."""
     rows = [
         (
             *(str(seen.number), seen_name(seen), f"{seen.toward:g}°"),
@@ -65,9 +61,10 @@ def describe_calibration(result: CalibrationData) -> str:
         )
         for seen in result.seen
     ]
-    lines = [*heading_lines(result.title, ()), calibration_headline(result), ""]
-    lines += [*columns([("key", "value", "95% interval", "slip angle" * any(slips)), *keys]), ""]
-    lines += columns([("seen", "scenario", "toward", "tilt", "predicted", "how", ""), *rows], (0, 2, 3, 4))
+    return [("seen", "scenario", "toward", "tilt", "predicted", "how", ""), *rows]
+
+
+def calibration_remarks(result: CalibrationData) -> list[str]:
     remarks = [f"{key} is not decided: {why}." for key, why in result.undecided.items()]
     for problem in dict.fromkeys(seen.problem for seen in result.seen if seen.problem):
         numbers = [str(seen.number) for seen in result.seen if seen.problem == problem]
@@ -79,7 +76,25 @@ def describe_calibration(result: CalibrationData) -> str:
     if result.best.get(ASKEW) is not None and result.pillars:
         leans = [f"{p.label or p.scenario} {p.askew:.1f}° toward {p.toward:g}°" for p in result.pillars]
         remarks.append(f"The predictions include how each pillar leans: {listed(leans)}.")
-    remarks += [*_askew_advice(result), *(f"Warning: {warning}." for warning in result.warnings)]
+    return [*remarks, *_askew_advice(result)]
+
+
+def calibration_answer(result: CalibrationData) -> list[str]:
+    rows = (row for row in key_rows(result) if row[0] not in result.undecided)
+    found = [f"{key} is {value} (95% interval: {span})." for key, value, span in rows]
+    return [calibration_headline(result), *found, *calibration_remarks(result)]
+
+
+def describe_calibration(result: CalibrationData) -> str:
+    slips = [
+        "" if value is None or key == ASKEW else f"{math.degrees(math.atan(value)):.1f}°"
+        for key, value in result.best.items()
+    ]
+    keys = [(*row, slip) for row, slip in zip(key_rows(result), slips, strict=True)]
+    lines = [*heading_lines(result.title, ()), calibration_headline(result), ""]
+    lines += [*columns([("key", "value", "95% interval", "slip angle" * any(slips)), *keys]), ""]
+    lines += columns(seen_rows(result), (0, 2, 3, 4))
+    remarks = [*calibration_remarks(result), *(f"Warning: {warning}." for warning in result.warnings)]
     return "\n".join(map(printable, [*lines, "", *remarks] if remarks else lines))
 
 

@@ -52,8 +52,13 @@ def _candidates(
     played: Sequence[str],
     extra: Mapping[str, Sequence[Cell]],
 ) -> Table:
-    """A row for each piece set. `slack` and `room` are left out unless they were measured."""
-    lengths = [name for name in ("slack", "room") if any(c.figure(name) is not None for c in candidates)]
+    """A row for each piece set. The rarer figures are left out unless they were measured."""
+    places = dict.fromkeys(name for c in candidates for one in c.scenarios.values() for name in one.places)
+    lengths = [
+        name
+        for name in ("slack", "room", "as_built", *places)
+        if any(c.figure(name) is not None for c in candidates)
+    ]
     figures = [*keys, "wood", "margin", "odds", *lengths, *played]
     return Table(
         (*figures, "stands", "met", *extra),

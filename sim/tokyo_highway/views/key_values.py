@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
+from ..files.place_formulas import is_place_formula
 from ..lengths import is_length, report_unit, shown_length
 from ..model.box import WOOD_ERRORS
 
@@ -38,7 +39,7 @@ def describe_wood(tolerance: Mapping[str, float]) -> str:
 def is_in_mm(name: str) -> bool:
     """Whether a varied key or a figure is a length. A parameter's unit is not known."""
     lengths = ("slack", "room", *(f"tolerance.{key}" for key in ("placement", "height", "bow", "diameter")))
-    return is_length(name) or name in lengths
+    return is_length(name) or name in lengths or is_place_formula(name)
 
 
 def shown_value(key: str, value: float) -> str:

@@ -32,7 +32,24 @@ def costliest_sentence(result: OddsData) -> str:
     )
 
 
-def _error_cost_lines(result: OddsData) -> list[str]:
+def failure_rows(result: OddsData) -> list[tuple[str, ...]]:
+    """The commonest ways to fail."""
+    shown = result.failures[: MOST_ROWS // 2]
+    rows = [
+        (str(f.step), describe_failure(f), f"{f.count:,}", f"{f.count / result.trials:.1%}") for f in shown
+    ]
+    return [("step", "what fails first", "trials", "share"), *rows]
+
+
+def odds_answer(result: OddsData) -> list[str]:
+    said = [odds_headline(result)]
+    said += ["It was interrupted, so this is the result so far."] * bool(result.interrupted and result.trials)
+    said += [f"Even when it is built with no errors, it {result.exact}."] * (result.exact != "stands")
+    said += [f"Most often, {describe_failure(one)} in step {one.step}." for one in result.failures[:1]]
+    return said + ([costliest_sentence(result)] if result.error_costs else [])
+
+
+def error_cost_rows(result: OddsData) -> list[tuple[str, ...]]:
     rows = [
         (
             cost.error,
@@ -43,7 +60,7 @@ def _error_cost_lines(result: OddsData) -> list[str]:
         for cost in result.error_costs
     ]
     head = ("error", "tolerance", "failed trials that stand without it", "share (95% interval)")
-    return ["", costliest_sentence(result), *columns([head, *rows], right=[1, 2, 3])]
+    return [head, *rows]
 
 
 def describe_odds(result: OddsData) -> str:
@@ -62,14 +79,9 @@ def describe_odds(result: OddsData) -> str:
     if result.crashed:
         lines.append(f"{result.crashed:,} crashed, and count as not standing. The first was {result.crash}")
     if result.failures:
-        shown = result.failures[: MOST_ROWS // 2]
-        rows = [
-            (str(f.step), describe_failure(f), f"{f.count:,}", f"{f.count / result.trials:.1%}")
-            for f in shown
-        ]
-        lines += ["", *columns([("step", "what fails first", "trials", "share"), *rows], right=[0, 2, 3])]
-        rest = len(result.failures) - len(shown)
+        lines += ["", *columns(rows := failure_rows(result), right=[0, 2, 3])]
+        rest = len(result.failures) - len(rows) + 1
         lines += [f"... and {rest} rarer; --json has them all."] * bool(rest)
     if result.error_costs:
-        lines += _error_cost_lines(result)
+        lines += ["", costliest_sentence(result), *columns(error_cost_rows(result), right=[1, 2, 3])]
     return "\n".join(map(printable, lines))

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
 from ..files.disk import PathLike, check_output, write_bytes
+from .report import Report, report_page
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -42,6 +43,20 @@ class Plotted:
 
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
         printer.text(str(self))
+
+
+class Reported:
+    """A result that has a report to send."""
+
+    def _report(self) -> Report:
+        raise NotImplementedError
+
+    def html(self, path: PathLike | None = None) -> str:
+        """The report as one self-contained page, saved if there is a path. It takes a few seconds."""
+        text = report_page(self._report())
+        if path is not None:
+            write_bytes(path, text.encode())
+        return text
 
 
 class Drawn(Plotted):

@@ -18,10 +18,19 @@ from .hands import hand_changes
 from .playback import Playback
 from .playback_json import ghost_json, meshes_json, playback_json
 from .review import margin_text, marks, percentages, remarks, review_headline, slack_text
-from .stability import downhill_sentence, ground_under, margin_headline, safe_joint_tilt, slack_sentence
+from .stability import (
+    as_built_sentence,
+    downhill_sentence,
+    force_arrows,
+    ground_under,
+    margin_headline,
+    safe_joint_tilt,
+    slack_sentence,
+)
 from .text import room_words
 
 STATIC = Path(__file__).with_name("static")
+BEFORE_A_FALL = 0.3  # s
 # The web app uses these scripts too.
 DRAWING = ("looks.js", "compass.js", "uncovered.js", "flags.js", "viewport.js", "animated_pieces.js")
 
@@ -55,6 +64,12 @@ def page(result: RecordedResult, margin: MarginData | None = None) -> Page:
     return _filled(data)
 
 
+def collapse_page(result: RecordedResult) -> Page:
+    """Return a replay page that waits just before the last fall."""
+    data = page_data(result)
+    return _filled(data | {"waitsAt": max([0.0, *(one["time"] - BEFORE_A_FALL for one in data["failures"])])})
+
+
 def review_page(review: ReviewData) -> Page:
     """Return the replay page of a reviewed game, with its graph and its better moves."""
     return _filled(page_data(review.replay, review), ("review.css",), ("review_graph.js", "review.js"))
@@ -76,6 +91,8 @@ def _filled(data: dict[str, Any], styles: tuple[str, ...] = (), scripts: tuple[s
 def _margin_data(margin: MarginData) -> dict[str, Any]:
     """What the page of `margin` has beyond, or in place of, that of a replay."""
     outcome = margin_headline(margin)
+    if margin.stands and margin.as_built:
+        outcome += f" {as_built_sentence(margin.as_built)}"
     downhill = margin.toward if margin.stands and margin.mode else None
     if downhill is not None:
         outcome += f" {downhill_sentence(margin, downhill)}"
@@ -98,6 +115,7 @@ def _margin_data(margin: MarginData) -> dict[str, Any]:
         "joints": joints,
         "jointRange": [margin.tilt, most],
         "downhill": downhill,
+        "forces": [{**arrow.force.to_dict(), "tail": arrow.tail} for arrow in force_arrows(margin.forces)],
     }
 
 

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import textwrap
+from collections.abc import Mapping, Sequence
+
 from ..lengths import shown_length
 from ..model.box import defaults_for, foreign_keys
 from ..model.editions import PLAYERS, RULE_OPTIONS
@@ -11,6 +14,16 @@ from .key_values import describe_wood, shown_value
 from .text import columns
 
 WIDEST_HEADING = 40  # characters; longer descriptions of two setups go above the table
+ABOUT_FIGURES = (
+    "Percentages are of all games, and means are per game. Brackets give 95% confidence intervals."
+)
+ABOUT_DIFFERENCES = (
+    "A difference is the second column minus the first, over pairs of games with the same seed. It is "
+    "settled when its interval leaves out 0. These intervals are widened, so that all of them hold together "
+    "19 times in 20. If a difference is as large as it seems, the given number of games would settle it 4 "
+    "times in 5."
+)
+NOTHING_FALLS = "They played on their plan of the table, where nothing could fall."
 LABELS = {
     **{player: f"{player} wins" for player in PLAYERS},
     "draw": "draws",
@@ -78,6 +91,8 @@ def _piece_values(side: SelfplayData) -> dict[str, float]:
 
 
 def conditions(result: SelfplayData) -> str:
+    if result.engine == "plan":
+        return f"With {setup(result)}, and seed {result.seed}. {NOTHING_FALLS}"
     errors = f"placing errors of about {shown_length(result.unsteadiness, None)}"
     room = f"room for fingers {shown_length(result.room, None)} thick, " * bool(result.room)
     return f"With {setup(result)}, {errors}, {room}and seed {result.seed}."
@@ -100,41 +115,54 @@ def _games_to_settle(difference: Difference) -> str:
     return f"about {int(float(f'{difference.games:.2g}')):,}"
 
 
-def describe_selfplay(result: SelfplayData) -> str:
-    lines = [selfplay_headline(result), conditions(result)]
-    if wood := describe_wood(result.tolerance):
-        lines.append(wood)
-    lines += ["It was interrupted, so this is the result so far."] * result.interrupted
-    shown = sides(result)
-    rows = [["", *(setup(a, b) for a, b in zip(shown, shown[::-1], strict=True))]] if len(shown) > 1 else []
-    if rows and max(map(len, rows[0])) > WIDEST_HEADING:
-        lines += [f"First setup: {rows[0][1]}.", f"Second setup: {rows[0][2]}."]
-        rows[0] = ["", "first setup", "second setup"]
-    if result.differences:
-        rows[0] += ["difference", "games to settle it"]
-    for name in (*SHARES, *MEANS) if shown else ():
+def figure_rows(
+    shown: Sequence[SelfplayData], headings: Sequence[str], differences: Mapping[str, Difference]
+) -> list[list[str]]:
+    """A table of the figures of one or two sets of games. The first row has the `headings`."""
+    rows = [["", *headings, *["difference", "games to settle it"] * bool(differences)]]
+    for name in (*SHARES, *MEANS):
         found = [side.figures.get(name) for side in shown]
-        if any(one and ("." not in name or one.mean) for one in found):
+        if any(one and ("." not in name or one.mean) for one in found) and can_occur(name, shown[0]):
             label = "  " * ("." in name) + LABELS.get(name, name)
             rows.append([label, *(estimated(name, one) if one else "-" for one in found)])
-            if difference := result.differences.get(name):
+            if difference := differences.get(name):
                 rows[-1] += [estimated(name, difference), _games_to_settle(difference)]
         for rule in sorted({rule for side in shown for rule in side.broken}) if name == "fouls" else ():
             rows.append([f"  {rule}", *(f"{side.broken.get(rule, 0) / side.games:.2f}" for side in shown)])
     for ending, label in _ENDINGS.items():
         if any(ending in side.endings for side in shown):
             rows.append([f"ended: {label}", *(f"{side.endings.get(ending, 0):,}" for side in shown)])
-    lines += [
-        "",
-        *columns([[*row, *[""] * (len(rows[0]) - len(row))] for row in rows]),
-        "",
-        "Percentages are of all games, and means are per game. Brackets give 95% confidence intervals.",
-    ] * bool(shown)
-    lines += [
-        "A difference is the second setup minus the first, over pairs of games with the same seed.",
-        "It is settled when its interval leaves out 0. If it is as large as it seems, the given number of",
-        "games with each setup would settle it 4 times in 5.",
-    ] * bool(result.differences)
+    return [[*row, *[""] * (len(rows[0]) - len(row))] for row in rows]
+
+
+def can_occur(figure: str, games: SelfplayData) -> bool:
+    """Whether a figure could be other than 0 with these games' engine."""
+    return games.engine != "plan" or figure.partition(".")[0] not in (
+        "collapses",
+        "fouls",
+        "penalties",
+        "unfinished",
+    )
+
+
+def describe_selfplay(result: SelfplayData) -> str:
+    lines = [selfplay_headline(result), conditions(result)]
+    if wood := describe_wood(result.tolerance):
+        lines.append(wood)
+    lines += ["It was interrupted, so this is the result so far."] * result.interrupted
+    shown = sides(result)
+    headings = [setup(a, b) for a, b in zip(shown, shown[::-1], strict=True)]
+    if len(shown) > 1 and max(map(len, headings)) > WIDEST_HEADING:
+        lines += [f"First setup: {headings[0]}.", f"Second setup: {headings[1]}."]
+        headings = ["first setup", "second setup"]
+    if shown:
+        lines += [
+            "",
+            *columns(figure_rows(shown, headings, result.differences)[len(shown) == 1 :]),
+            "",
+            ABOUT_FIGURES,
+        ]
+    lines += textwrap.wrap(ABOUT_DIFFERENCES, 110) * bool(result.differences)
     lines += [f"Warning: {warning}" for warning in result.warnings]
     if result.versus:
         new = [warning for warning in result.versus.warnings if warning not in result.warnings]

@@ -2,12 +2,33 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from typing import NamedTuple
+
 from ..lengths import shown_length
 from ..model.errors import printable
-from ..model.results.stability import MarginData
+from ..model.results.stability import AsBuilt, JointForce, MarginData
+from ..model.space import Vec, add, length, sub
 from .text import MOST_ROWS, caution_lines, close_call_words, columns, heading_lines, listed
 
 MANY_JOINTS = 60
+LONGEST_ARROW = (30.0, 200.0)  # mm; between these, it grows with the structure
+
+
+class Arrow(NamedTuple):
+    """A force as it is drawn: from `tail` to the point at which it acts."""
+
+    force: JointForce
+    tail: Vec
+
+
+def force_arrows(forces: Sequence[JointForce]) -> list[Arrow]:
+    """An arrow for each force that is not negligible. Its length is in proportion to the force."""
+    largest = max((length(one.force) for one in forces), default=0.0)
+    shown = (one for one in forces if length(one.force) > largest / 1000)
+    spread = max((length(sub(one.at, forces[0].at)) for one in forces), default=0.0)
+    longest = min(max(spread / 4, LONGEST_ARROW[0]), LONGEST_ARROW[1])
+    return [Arrow(one, add(one.at, one.force, -longest / largest)) for one in shown]
 
 
 def safe_joint_tilt(result: MarginData) -> float:
@@ -31,19 +52,27 @@ def _margin_sentence(result: MarginData) -> str:
     return f"Margin: the table can tilt {result.tilt:.1f}° before something {result.mode}."
 
 
+def as_built_sentence(found: AsBuilt) -> str:
+    """Say what margin to expect of a build with errors."""
+    low = f"under {found.low:.1f}°" if found.low else "no margin at least"
+    fell = f", of which {found.fell:,} fell" * bool(found.fell)
+    builds = f"{found.trials:,} build{'s' * (found.trials != 1)} with random errors{fell}"
+    return f"Built by hand: {found.median:.1f}°, and {low} one time in twenty ({builds})."
+
+
 def slack_sentence(mm: float | None, piece: str | None, toward: float | None, ground: str = "board") -> str:
     """Say how far the least forgiving piece could be off its seat."""
     if mm is None:
         return "Slack: no shift of a single piece would bring it down."
     if not mm:
         return f"Slack: none. By statics, it would not stand with {piece} shifted at all."
-    way = "off its seat" if toward is None else f"further toward {_side(toward, ground)}"
+    way = "off its seat" if toward is None else f"further toward {side_words(toward, ground)}"
     amount = shown_length(mm, 2 if mm < 1 else 1)
     return f"Slack: {amount}. It would not stand with {piece} placed that much {way}."
 
 
 def downhill_sentence(result: MarginData, toward: float) -> str:
-    return f"Downhill is {_side(toward, ground_under(result))} (--toward {round(toward) % 360})."
+    return f"Downhill is {side_words(toward, ground_under(result))} (--toward {round(toward) % 360})."
 
 
 def ground_under(result: MarginData) -> str:
@@ -52,7 +81,7 @@ def ground_under(result: MarginData) -> str:
     return "table" if "table" in supports and "board" not in supports else "board"
 
 
-def _side(degrees: float, ground: str) -> str:
+def side_words(degrees: float, ground: str) -> str:
     """Name a direction on the board or the table by its nearest axes."""
     axes = ("+x", "+x +y", "+y", "-x +y", "-x", "-x -y", "-y", "+x -y")[round(degrees / 45) % 8]
     place = f"{axes} {'corner' if ' ' in axes else 'side'}"
@@ -61,6 +90,7 @@ def _side(degrees: float, ground: str) -> str:
 
 def describe_margin(result: MarginData) -> str:
     lines = [*heading_lines(result.title, result.close_calls), margin_headline(result)]
+    lines += [as_built_sentence(result.as_built)] if result.stands and result.as_built else []
     lines += caution_lines(result.close_calls, result.warnings)
     if result.stands and result.toward is not None and result.bump is not None:
         lines.append(downhill_sentence(result, result.toward))

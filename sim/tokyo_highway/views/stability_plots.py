@@ -7,21 +7,28 @@ from collections.abc import Mapping
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.patches import Polygon
+from matplotlib.patches import FancyArrowPatch, Polygon
 from matplotlib.ticker import PercentFormatter
 
+from ..model.position import Position
 from ..model.recording import Recording
 from ..model.results.stability import MarginData, OddsData
+from ..model.space import length
 from . import drawing
 from .drawing import FAILURE, SAFE, SOFT, titled
+from .oblique import SCREEN, draw_position
 from .odds import describe_failure, odds_headline
-from .stability import margin_headline
+from .stability import force_arrows, margin_headline
+
+FORCE = "#0b3d91"
+MOST_LABELLED = 12
 
 
 def plot_margin(result: MarginData, curve: Mapping[float, float], recording: Recording) -> Figure:
     with drawing.style():
-        figure = titled((10.5, 5.2), result.title, margin_headline(result))
-        polar = figure.add_subplot(1, 2, 1, projection="polar")
+        figure = titled((13, 4.9), result.title, margin_headline(result))
+        cells = figure.add_gridspec(1, 3, width_ratios=(1, 1, 1.4))
+        polar = figure.add_subplot(cells[0], projection="polar")
         directions, tilts = (
             np.radians([*curve, next(iter(curve))]),
             [*curve.values(), next(iter(curve.values()))],
@@ -35,7 +42,7 @@ def plot_margin(result: MarginData, curve: Mapping[float, float], recording: Rec
         polar.set_xticks(np.radians([0, 90, 180, 270]), ["0°\n+x", "90° +y", "180°\n-x", "270° -y"])
         polar.set_title("How far the table can tilt, by downhill direction")
 
-        plan = figure.add_subplot(1, 2, 2, aspect="equal")
+        plan = figure.add_subplot(cells[1], aspect="equal")
         pieces = [piece for piece in recording.end.pieces.values() if piece.present]
         for piece in sorted(pieces, key=lambda piece: piece.pose.position[2]):
             colour = FAILURE if piece.id in result.weakest else drawing.paint_of(piece)
@@ -60,10 +67,36 @@ def plot_margin(result: MarginData, curve: Mapping[float, float], recording: Rec
         plan.margins(0.15)
         plan.autoscale_view()
         plan.set_aspect("equal", adjustable="datalim")
-        plan.set(title="From above, with the pieces that move in orange")
+        plan.set(title="From above; what moves is orange")
         drawing.label_lengths(plan.xaxis, "x")
         drawing.label_lengths(plan.yaxis, "y")
+        _plot_forces(figure.add_subplot(cells[2]), result, recording.end)
     return figure
+
+
+def _plot_forces(axes: Axes, result: MarginData, position: Position) -> None:
+    """Each contact's force as an arrow that ends where it acts. The largest few are labelled."""
+    draw_position(axes, position)
+    arrows = sorted(force_arrows(result.forces), key=lambda arrow: -length(arrow.force.force))
+    for rank, (force, tail) in enumerate(arrows):
+        start, end = np.array([tail, force.at]) @ SCREEN
+        axes.add_patch(
+            FancyArrowPatch(
+                start, end, arrowstyle="-|>", mutation_scale=9, lw=1.5, color=FORCE, shrinkA=0, shrinkB=0
+            )
+        )
+        axes.update_datalim([start])
+        if rank < MOST_LABELLED:
+            box = {"facecolor": "white", "edgecolor": "none", "alpha": 0.7, "pad": 0.5}
+            label = f"{length(force.force):.3g} g"
+            axes.annotate(label, (start + end) / 2, (5, 0), textcoords="offset points", size=7, bbox=box)
+    if arrows:
+        (left, right), (low, high) = axes.get_xlim(), axes.get_ylim()
+        axes.set(
+            xlim=(min(left, axes.dataLim.x0), max(right, axes.dataLim.x1)),
+            ylim=(min(low, axes.dataLim.y0), high),
+        )
+    axes.set_title("The forces that carry each piece, on a level table" * bool(arrows))
 
 
 def _plot_error_costs(axes: Axes, result: OddsData) -> None:

@@ -112,3 +112,8 @@ def flaw_words(piece: Piece | Place) -> list[str]:
     said = [f"{name} {end.askew:.3g}° askew" for name, end in ends.items() if end and end.askew]
     said += [f"bow {shown_length(flaws.bow, 2)}"] if flaws.bow else []
     return said + ([f"twist {flaws.twist:.3g}°"] if flaws.twist else [])
+
+
+def plain_name(shape_name: str) -> str:
+    """What players call a piece of the box: "tall pillar" for `pillar-tall`."""
+    return " ".join(reversed(shape_name.split("-")))

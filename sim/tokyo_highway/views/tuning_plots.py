@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 
 from ..lengths import MM_PER_UNIT, report_unit
 from ..model.results.tuning import Candidate, SweepData, TuneData
+from ..model.selfplay_stats import STUDIED
 from . import drawing
 from .drawing import FAILURE, INK, SAFE, titled
 from .key_values import is_in_mm
@@ -18,6 +19,7 @@ LABELS = {
     "wood": "wood in a full box (g)",
     "margin": "lowest margin (° of table tilt)",
     "odds": "lowest odds of standing",
+    "as_built": "lowest margin as built (°)",
     "slack": "least slack",
     "room": "least room for fingers",
 }
@@ -74,7 +76,7 @@ def plot_tune(result: TuneData) -> Figure:
 
 def plot_sweep(result: SweepData) -> Figure:
     points = result.points
-    label = _label(result.figure) if result.figure in LABELS else f"{result.figure}, in games between bots"
+    label = f"{result.figure}, in games between bots" if result.figure in STUDIED else _label(result.figure)
     xs, found = _series(points, result.keys[0]), _series(points, result.figure)
     standing, met = np.array([point.stands for point in points]), np.array([point.met for point in points])
     with drawing.style():

@@ -15,7 +15,7 @@ from ..files.piece_keys import PIECE_KEYS
 from ..files.piece_sets import PieceSet
 from ..files.records import Record, read_rules
 from ..files.settings import refuse_mesh
-from ..files.single_files import noun_of
+from ..files.single_files import TELLING_KEYS, noun_of
 from ..files.steps.kinds import NUMERIC_KEYS, AskewEnd
 from ..lengths import shown_number
 from ..model import limits
@@ -29,7 +29,7 @@ from .dimensions import for_edition, with_changes
 from .ghosts import Ghost
 from .pointing import read_aim, step_for_aim
 from .session import Session
-from .timeline import NO_STUDIES, Snapshot, open_document
+from .timeline import Snapshot, cannot_open, open_document
 
 
 def step_of(snapshot: Snapshot, body: Mapping[str, Any]) -> tuple[Any, str | None]:
@@ -167,8 +167,8 @@ def _uploaded(name: str, data: Any) -> tuple[Loaded, bytes]:
     if len(content) > limits.FILE_BYTES:
         raise where.error(f"it is larger than the limit of {limits.FILE_BYTES / 1e6:g} MB.")
     keys = disk.parse_table(content, Path(name).suffix, where)
-    if noun_of(keys, where) == "study":
-        raise where.error(NO_STUDIES)
+    if (noun := noun_of(keys, where)) in TELLING_KEYS:
+        raise where.error(cannot_open(noun))
     refuse_mesh(keys.get("pieces"), where.at("pieces"))
     return from_table(keys, name), content
 

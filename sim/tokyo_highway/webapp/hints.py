@@ -1,4 +1,4 @@
-"""The hint: the best move that the search finds for the person to move. It is searched in the background."""
+"""The hint, which is searched in the background: a game's best move, or a fix after a fall in the sandbox."""
 
 from __future__ import annotations
 
@@ -11,15 +11,19 @@ from typing import Any, NamedTuple
 
 from ..bots.hand_error import play_with_hand_error
 from ..bots.search.analysis import DEFAULT, analyse
+from ..files.scenarios import Scenario
 from ..model.actions import Place
 from ..model.errors import IllegalMove, InputError, SimulationError
 from ..play.game import Game
 from ..play.history import History
+from ..play.run import run_to_verdict
+from ..studies.fixing.fix import fix
 from ..views.commentary import move_words
 from ..views.playback_json import ghost_json
 from ..views.text import listed
 from .cancelling import Job
 from .game_session import GameSession
+from .timeline import Snapshot
 
 POSITIONS = 2 * DEFAULT  # as many as a review looks at for a turn
 
@@ -53,6 +57,20 @@ def find_hint(history: History, unsteadiness: float) -> Hint:
             if not any(event.kind == "fell" for clip in game.recording.clips for event in clip.events):
                 return _described(game, state.player, move.steps, move.chances)
     return Hint("The search found no move that stands.")
+
+
+def find_fix(scenario: Scenario) -> Hint:
+    """The smallest fix of a scenario that falls. Its `steps` are all of the mended scenario's."""
+    found = fix(scenario).fixes
+    if not found:
+        return Hint("No shift of a piece, and no counterweight from the box, was found to make it stand.")
+    given = run_to_verdict(scenario).recording.end.pieces
+    named = {change.piece for change in found[0].changes}
+    mended = (piece for piece in found[0].end.pieces.values() if piece.present)
+    pieces = [
+        one for one in mended if one.id in named or one.id not in given or given[one.id].state != "standing"
+    ]
+    return Hint(f"A fix: {found[0].words}", found[0].steps, None, [ghost_json(piece) for piece in pieces])
 
 
 def _played_out(history: History, steps: Sequence[Mapping[str, Any]]) -> Game:
@@ -93,11 +111,14 @@ class HintSearch:
     """The search for one snapshot's hint. `on_end` is called, on a thread of its own, when it has ended."""
 
     def __init__(
-        self, worker: Executor, game: GameSession, unsteadiness: float, on_end: Callable[[], None]
+        self, worker: Executor, snapshot: Snapshot, unsteadiness: float, on_end: Callable[[], None]
     ) -> None:
-        self.game, self.unsteadiness = game, unsteadiness
+        self.snapshot, self.unsteadiness = snapshot, unsteadiness
         try:
-            self._job = Job(worker, find_hint, game.without_steps(), unsteadiness)
+            if isinstance(snapshot, GameSession):
+                self._job = Job(worker, find_hint, snapshot.without_steps(), unsteadiness)
+            else:
+                self._job = Job(worker, find_fix, snapshot.document())
         except RuntimeError:
             raise InputError(
                 "the process for hints has ended. Restart highway play: nothing is lost."
@@ -117,4 +138,5 @@ class HintSearch:
 
     def to_json(self) -> dict[str, Any]:
         found = self.found
-        return {**(found or Hint("Looking for the best move…")).to_json(), "searching": found is None}
+        wanted = "the best move" if isinstance(self.snapshot, GameSession) else "a fix"
+        return {**(found or Hint(f"Looking for {wanted}…")).to_json(), "searching": found is None}

@@ -8,8 +8,9 @@ from ..lengths import shown_length
 from ..model.errors import SimulationError
 from ..model.position import Position
 from ..rules.positions import with_pieces
+from ..statics.forces import joint_loads
 from ..statics.island import islands
-from ..statics.margin import level_loads
+from ..statics.margin import level_islands
 from ..statics.slack import Slack
 from ..studies.stability.weakest import weakest
 from ..views.stability import slack_sentence
@@ -56,7 +57,7 @@ def margin_of(position: Position) -> dict[str, Any]:
     found_margin = {"tilt": tilt, "toward": round(failure.toward) % 360, "text": text}
     if not failure.joint:
         return found_margin
-    joints = (joint for island in islands(position) for joint in level_loads(island))
+    joints = (joint for island in level_islands(position) for joint in joint_loads(island))
     at = next((joint.at for joint in joints if (joint.piece, joint.on) == failure.joint), None)
     joint = {"text": " on ".join(failure.joint), "at": at or position.pieces[failure.joint[0]].pose.position}
     return {**found_margin, "text": f"{text} Weak joint: {joint['text']}.", "joint": joint}

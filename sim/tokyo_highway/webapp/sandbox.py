@@ -58,6 +58,12 @@ class Sandbox:
         return any(piece.upright for piece in self.position.pieces.values()) and not self.position.held
 
     @property
+    def has_just_fallen(self) -> bool:
+        """Whether the last step is the first in which something slid or fell."""
+        moved = (event for event in self._recording.events if event.kind in ("slid", "fell"))
+        return next((event.step for event in moved), None) == len(self.steps)
+
+    @property
     def heading(self) -> str:
         return self.title
 

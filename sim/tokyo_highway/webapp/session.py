@@ -7,7 +7,8 @@ import threading
 import uuid
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -162,10 +163,15 @@ class Session:
         self.on_change()
 
     def play_hint(self) -> None:
-        """Play the hint's move, as one change for Undo."""
+        """Play the hint's move, or build again with the fix, as one change for Undo."""
         found = self.hint and self.hint.found
         if not found or found.steps is None:
             raise InputError("there is no hint to play.")
+        if isinstance(now := self.timeline.now, Sandbox):
+            old, rebuilt = self.timeline, replace(now, steps=tuple(found.steps)).rebuilt(now.settings)
+            self._change_to(Timeline(tuple(rebuilt), len(rebuilt) - 1), 0)
+            self.notice = about_replaced_steps(old)
+            return
         try:
             snapshots = played_hint(self._persons_game(), found.steps, self.seats.unsteadiness, self.rng)
         except IllegalMove as foul:  # the move was legal with a steady hand
@@ -238,7 +244,7 @@ class Session:
         self._set_bots_buildings()
         self._autosave(self.timeline)
         wanted = self.timeline.now, self.seats.unsteadiness
-        if self.hint and (self.bot or (self.hint.game, self.hint.unsteadiness) != wanted):
+        if self.hint and (self.bot or (self.hint.snapshot, self.hint.unsteadiness) != wanted):
             self._drop_hint()
         if self.job:
             self.job.cancel()
@@ -252,6 +258,9 @@ class Session:
             )
         elif now.has_margin if isinstance(now, Sandbox) else self.margins:
             self._run_in_background(self._margin_found, margin_of, now.position)
+        if isinstance(now, Sandbox) and now.has_just_fallen and not self.hint:
+            with suppress(InputError):  # the worker has ended, which the margin's job has said
+                self.hint = HintSearch(self.worker, now, self.seats.unsteadiness, self._hint_ended)
         self.on_change()
 
     def _drop_hint(self) -> None:

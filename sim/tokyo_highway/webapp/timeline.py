@@ -19,7 +19,6 @@ from .game_session import GameSession
 from .sandbox import Sandbox
 
 Snapshot = Sandbox | GameSession
-NO_STUDIES = "this is a study. The table opens scenarios, game records and piece sets."
 
 
 @dataclass(frozen=True)
@@ -102,6 +101,10 @@ class Opened:
     overridden: bool = False  # whether the file could only be opened with other settings than its own
 
 
+def cannot_open(noun: str) -> str:
+    return f"this is a {noun}. The table opens scenarios, game records and piece sets."
+
+
 def check_openable(document: Loaded) -> None:
     """Refuse a study, or a file with too many steps. Nothing is simulated."""
     if isinstance(document, Scenario):
@@ -109,7 +112,7 @@ def check_openable(document: Loaded) -> None:
     elif isinstance(document, Record):
         _check_length(sum(len(long_form(turn)["steps"]) for turn in document.turns))
     elif not isinstance(document, PieceSet):
-        raise InputError(NO_STUDIES)
+        raise InputError(cannot_open(document.noun))
 
 
 def open_document(document: Loaded, settings: PieceSettings | None = None) -> Opened:

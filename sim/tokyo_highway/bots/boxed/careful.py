@@ -39,6 +39,10 @@ def careful_bot(game: Game, rng: random.Random) -> Steps:
     return [next((legal.step for legal in judged if legal.balances()), None) or finder.any_build_or_stuck()]
 
 
+def careful_on_plan(plan: BoxedPlan, rng: random.Random) -> BoxedPlan | None:
+    return next(map(plan.after, ranked_moves(plan, rng)), None)
+
+
 def ranked_moves(plan: BoxedPlan, rng: random.Random) -> list[Move]:
     """A sample of the moves, with the best first. The first few are judged by what could follow them."""
     finder = plan.finder(rng)

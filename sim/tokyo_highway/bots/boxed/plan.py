@@ -7,7 +7,7 @@ word on the move that a bot chooses.
 from __future__ import annotations
 
 import random
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from ...geometry.from_above import Block, headroom
@@ -19,7 +19,7 @@ from ...rules.boxed.road_finder import Hand, Move, Pillar, Road, RoadFinder, Top
 from ...rules.boxed.scoring import can_be_scored_against
 from ...rules.boxed.short_form import CLEARANCE, car_spots
 from ...rules.ruleset import Proposal
-from ..turn_order import pass_turn
+from ..turn_order import pass_turn, without_mover
 
 
 class BoxedPlan(NamedTuple):
@@ -29,6 +29,7 @@ class BoxedPlan(NamedTuple):
     turn: int
     players: tuple[str, ...]  # those who are still in, in turn order, beginning with the one to move
     result: str = "unfinished"  # or the winner's name, or "draw"
+    move: Move | None = None  # the one that led here
 
     @property
     def player(self) -> str:
@@ -65,13 +66,38 @@ class BoxedPlan(NamedTuple):
         cars -= len(obstacles) - len(view.obstacles)
         hand = Hand(grey - move.discs + move.junction, yellow - move.junction, roads - 1, cars)
         table = (tuple(pillars), with_road(view.roads, road), tuple(obstacles))
-        plan = self._replace(view=TopView(view.box, view.options, {**self.hands, player: hand}, *table))
+        plan = self._replace(
+            view=TopView(view.box, view.options, {**self.hands, player: hand}, *table), move=move
+        )
         return plan.next_turn() if cars else plan._replace(result=player)
 
     def after_stuck(self) -> BoxedPlan:
         """The next turn, or the end of the game, once the player has found no move and is out."""
-        rivals = self.players[1:] or self.players
-        return self._replace(players=(rivals[-1], *rivals[:-1])).next_turn()
+        return self._replace(players=without_mover(self.players), move=None).next_turn()
+
+    @property
+    def blocks(self) -> list[Block]:
+        """The roads."""
+        return [road.block for road in self.view.roads]
+
+    @property
+    def reason(self) -> str:
+        """Why the game ended."""
+        if self.result in self.hands and not self.hands[self.result].cars:
+            return "all-cars"
+        by_cars = len(self.players) > 1 and self.result != "draw"
+        return "most-cars" if by_cars and self.view.options["all_out"] == "most-cars" else "cannot-build"
+
+    def events_since(self, before: BoxedPlan) -> Iterator[str]:
+        """The names of self-play's statistics, such as `scores.over`, for what the last turn did."""
+        if not (move := self.move):
+            return
+        scores = move.scores[: before.hands[before.player].cars - self.hands[before.player].cars]
+        for way, _ in scores:
+            yield from ("scores", f"scores.{way}")
+        crossing = any(crossed for _, crossed in scores)
+        traits = {"all": True, "crossing": crossing, "junction": move.junction, "exit": not move.discs}
+        yield from (f"builds.{trait}" for trait, has in traits.items() if has)
 
     def next_turn(self) -> BoxedPlan:
         view = self.view
@@ -83,7 +109,7 @@ class BoxedPlan(NamedTuple):
         def last_result(players: tuple[str, ...]) -> str:
             return result_if_nobody_can_build(view.options, {one: view.hands[one].cars for one in players})
 
-        return BoxedPlan(view, self.turn + 1, *pass_turn(self.players, can_build, last_result))
+        return BoxedPlan(view, self.turn + 1, *pass_turn(self.players, can_build, last_result), self.move)
 
 
 def plan_of(state: GameState) -> BoxedPlan:

@@ -11,9 +11,14 @@ from ...model.position import Piece
 from ...play.game import Game, Steps
 from ...play.legal_moves import LegalStep, MoveFinder
 from ...rules.footprints import is_ramp, on_board
+from ..search.evaluation import worth
+from ..search.tree import Tree
+from .plan import PegboardPlan
+from .search_model import PEGBOARD_MODEL
 
 STRIKE_TRIES = 120  # proposals in a search for strikes or for ramps
 CHOICES = 3  # how many builds of each sort are compared
+PLAN_CHOICES = 12
 SHELTER_ROADS, SHELTER_SPOTS = 3, 3  # how many roads are tried for a car, and how many spots on each
 SAFE = 80  # a car counts as safe if this many proposed strikes do not hit it twice
 
@@ -35,6 +40,12 @@ def careful_bot(game: Game, rng: random.Random) -> Steps:
     else:
         best = next(builds, None)
     return best.step if best else finder.any_build_or_stuck()
+
+
+def careful_on_plan(plan: PegboardPlan, rng: random.Random) -> PegboardPlan | None:
+    """The best of a few turns by the search's evaluation, with no look at the replies."""
+    tree, turns = Tree(PEGBOARD_MODEL), (one.after for one in PEGBOARD_MODEL.options(plan, rng, PLAN_CHOICES))
+    return max(turns, key=lambda after: worth(tree.evaluate(after, rng).chances, plan.player), default=None)
 
 
 def _steady_builds(finder: MoveFinder, strikes: list[LegalStep]) -> Iterator[LegalStep]:

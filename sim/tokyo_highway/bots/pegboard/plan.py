@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import partial
 from typing import NamedTuple
 
@@ -13,10 +13,10 @@ from ...model.box import Box
 from ...model.game import GameState
 from ...model.game_setup import Options
 from ...model.position import Piece, Position
-from ...rules.footprints import is_ramp, on_board
+from ...rules.footprints import UPRIGHT, is_ramp, on_board
 from ...rules.pegboard.proposals import EDGE, unused_road_id
 from ...rules.pegboard.ruleset import result_if_nobody_can_build
-from ..turn_order import pass_turn
+from ..turn_order import pass_turn, without_mover
 
 BALANCE = 7.0  # mm by which a road's centre of weight, with any car on it, stays between its supports
 GRIP = 0.8  # the share of the friction that a slope may use, if a car is to stay on it
@@ -150,6 +150,33 @@ class PegboardPlan(NamedTuple):
         due = self.options["spare_car"] == "forced" and not on_road
         name = f"{self.road_name}'"  # only the first turn's steps are ever played
         return self._replace(players=players, road_name=name, built=False, car_moved=False, car_due=due)
+
+    def after_stuck(self) -> PegboardPlan:
+        """The next turn, or the end of the game, once the player has found no move and is out."""
+        return self._replace(players=without_mover(self.players)).next_turn()
+
+    @property
+    def blocks(self) -> list[Block]:
+        """The roads."""
+        return [road.block for road in self.roads]
+
+    @property
+    def reason(self) -> str:
+        """Why the game ended."""
+        return "cars" if sum(bool(self.lives(player)) for player in self.hands) == 1 else "cannot-build"
+
+    def events_since(self, before: PegboardPlan) -> Iterator[str]:
+        """The names of self-play's statistics, such as `builds.ramp`, for what the last turn did."""
+        struck = sum(before.lives(player) - self.lives(player) for player in self.hands)
+        yield from ("eliminations", "eliminations.strike") * struck
+        pillars, roads = self.pillars[len(before.pillars) :], self.roads[len(before.roads) :]
+        traits = {
+            "all": bool(pillars),
+            "upper": any(pillar.bottom > 0 for pillar in pillars),
+            "ramp": any(abs(road.block.slope) > math.tan(math.radians(UPRIGHT)) for road in roads),
+            "strike": bool(struck),
+        }
+        yield from (f"builds.{trait}" for trait, has in traits.items() if has)
 
     def result_without_strikes(self) -> str:
         """How the game ends if every player builds until the roads run out."""

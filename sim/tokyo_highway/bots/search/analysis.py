@@ -24,7 +24,7 @@ from ...rules.ruleset import Proposal
 from ..editions import bots_for
 from .evaluation import Chances, blended, certain, worth
 from .risk import risk_of
-from .tree import Level, Option, Tree, size_of
+from .tree import Level, Model, Option, Tree, size_of
 
 DEFAULT = 400  # positions that are evaluated for one move, which take about a second
 FIRST_ROUND, SECOND_ROUND, LAST_ROUND = 0.14, 0.2, 0.66  # shares of the positions
@@ -101,26 +101,57 @@ def quick_chances(state: GameState, rng: random.Random) -> Chances:
     return Tree(model).value(model.position_of(state), LOOKS[1], rng.getrandbits(32), EFFORT)
 
 
-class _Search:
-    """The search of one turn."""
+class PlanSearch:
+    """The three rounds of one player's turn, on the cheap model alone."""
 
-    def __init__(
-        self, history: History, rng: random.Random, positions: int, unsteadiness: float, room: float
-    ) -> None:
-        self.history, self.state, self.rng = history, history.state, rng
-        self.positions, self.unsteadiness = positions, unsteadiness
-        self.tree = Tree(bots_for(self.state).model)
-        self.finder = MoveFinder(history.ruleset, self.state, rng, room)
+    def __init__(self, model: Model[Any], player: str, rng: random.Random, positions: int = DEFAULT) -> None:
+        self.tree, self.player, self.rng, self.positions = Tree(model), player, rng, positions
         each = LAST_ROUND * positions / FINALISTS
         self.look = max((look for look in LOOKS if 2 * size_of(look) <= each), key=size_of, default=LOOKS[0])
         self.seeds = [rng.getrandbits(32) for _ in range(max(2, int(each / size_of(self.look))))]
 
+    def options(self, position: Any) -> list[Option[Any]]:
+        count = max(2 * FINALISTS, round(FIRST_ROUND * self.positions))
+        return self.tree.model.options(position, self.rng, count)
+
+    def narrowed(self, options: list[Option[Any]]) -> list[Option[Any]]:
+        """The options in their order after the first two rounds."""
+        ranked = self.ranked(options, (), 1)
+        better = max(FINALISTS, round(SECOND_ROUND * self.positions / size_of(REPLIES)))
+        if better > FINALISTS:
+            ranked[:better] = self.ranked(ranked[:better], REPLIES, EFFORT)
+        return ranked
+
+    def ranked(self, options: list[Option[Any]], look: Sequence[Level], effort: int) -> list[Option[Any]]:
+        seed, player = self.rng.getrandbits(32), self.player
+        return sorted(options, key=lambda one: -worth(self.tree.value(one.after, look, seed, effort), player))
+
+    def estimate(self, position: Any) -> Estimate:
+        """The mean of the last round's repeats."""
+        if position.result != "unfinished":
+            return Estimate(certain(position.result, position.hands), 0.0)
+        repeats: list[Chances] = [self.tree.value(position, self.look, seed, EFFORT) for seed in self.seeds]
+        mean = {player: statistics.fmean(one[player] for one in repeats) for player in repeats[0]}
+        own, spread = mean[self.player], statistics.stdev(one[self.player] for one in repeats)
+        least = LEAST_ERROR * 2 * math.sqrt(max(own * (1 - own), 1e-4))
+        return Estimate(mean, math.hypot(spread / math.sqrt(len(repeats)), least))
+
+
+class _Search(PlanSearch):
+    """The search of a real turn, whose moves the referee and statics check."""
+
+    def __init__(
+        self, history: History, rng: random.Random, positions: int, unsteadiness: float, room: float
+    ) -> None:
+        super().__init__(bots_for(history.state).model, history.state.player, rng, positions)
+        self.history, self.state, self.unsteadiness = history, history.state, unsteadiness
+        self.finder = MoveFinder(history.ruleset, self.state, rng, room)
+
     def finalists(self) -> list[_Checked]:
         """The moves for the last round. If one wins on the spot, they are the safest ways to do so."""
         state, model, player = self.state, self.tree.model, self.state.player
-        count = max(2 * FINALISTS, round(FIRST_ROUND * self.positions))
         can_plan = state.player not in state.out and model.can_plan(state)
-        options = model.options(model.position_of(state), self.rng, count) if can_plan else []
+        options = self.options(model.position_of(state)) if can_plan else []
         winning = itertools.chain((one for one in options if one.after.result == player), self._other_wins())
         wins = []
         for win in itertools.islice(self._checked(winning), 2 * FINALISTS):
@@ -129,10 +160,7 @@ class _Search:
                 break
         if wins and (safest := min(wins, key=lambda win: win.risk)).risk < MISHAP:
             return [safest]
-        ranked = self._ranked([one for one in options if one.after.result != player], (), 1)
-        better = max(FINALISTS, round(SECOND_ROUND * self.positions / size_of(REPLIES)))
-        if better > FINALISTS:
-            ranked[:better] = self._ranked(ranked[:better], REPLIES, EFFORT)
+        ranked = self.narrowed([one for one in options if one.after.result != player])
         found = [*wins, *itertools.islice(self._checked(ranked), FINALISTS)][:FINALISTS]
         return found or list(self._played_out())
 
@@ -141,21 +169,6 @@ class _Search:
         spoilt = dict.fromkeys(players, 0.0) | dict.fromkeys(self.state.rivals, 1 / len(self.state.rivals))
         chances = blended(estimate.chances, spoilt, MISHAP * move.risk)
         return RatedMove(chances, estimate.error, move.option.steps, move.risk)
-
-    def estimate(self, position: Any) -> Estimate:
-        """The mean of the last round's repeats."""
-        if position.result != "unfinished":
-            return Estimate(certain(position.result, self.state.setup.players), 0.0)
-        repeats: list[Chances] = [self.tree.value(position, self.look, seed, EFFORT) for seed in self.seeds]
-        mean = {player: statistics.fmean(one[player] for one in repeats) for player in repeats[0]}
-        own = mean[self.state.player]
-        spread = statistics.stdev(one[self.state.player] for one in repeats)
-        least = LEAST_ERROR * 2 * math.sqrt(max(own * (1 - own), 1e-4))
-        return Estimate(mean, math.hypot(spread / math.sqrt(len(repeats)), least))
-
-    def _ranked(self, options: list[Option[Any]], look: Sequence[Level], effort: int) -> list[Option[Any]]:
-        seed, player = self.rng.getrandbits(32), self.state.player
-        return sorted(options, key=lambda one: -worth(self.tree.value(one.after, look, seed, effort), player))
 
     def _other_wins(self) -> Iterator[Option[Any]]:
         """Winning strikes of kinds that the model lacks, such as those from a pillar that already stands."""

@@ -35,7 +35,30 @@ class JointLoad(JsonResult):
     _json_omit = ("margin",)
 
 
-@lazy_fields("slack", "slack_piece", "slack_toward")
+@dataclass(frozen=True)
+class JointForce(JsonResult):
+    """The whole force on a piece in one contact, as a weight in grams along the board's axes."""
+
+    piece: str
+    on: str
+    at: Vec  # the centre of pressure
+    force: Vec
+
+
+@dataclass(frozen=True)
+class AsBuilt(JsonResult):
+    """The margins of builds with random errors, in degrees. A build that falls counts as 0°."""
+
+    median: float
+    low: float  # the 5th percentile
+    high: float  # the 95th
+    trials: int
+    fell: int
+    seed: int
+    tolerance: FrozenMap[float]
+
+
+@lazy_fields("as_built", "slack", "slack_piece", "slack_toward")
 @dataclass(frozen=True)
 class MarginData(JsonResult):
     """The fields of a `MarginResult`."""
@@ -58,10 +81,13 @@ class MarginData(JsonResult):
     slack: float | None = field(default=None, kw_only=True, compare=False)
     slack_piece: str | None = field(default=None, kw_only=True, compare=False)
     slack_toward: float | None = field(default=None, kw_only=True, compare=False)
+    as_built: AsBuilt | None = field(default=None, kw_only=True, compare=False)  # None with no trials
+    forces: tuple[JointForce, ...] = field(default=(), kw_only=True)  # on a level table
 
     _json_keys = (
         *("title", "stands", "tilt", "toward", "mode", "weakest", "joint", "bump", "method", "note"),
         *("loads", "close_calls", "warnings", "close", "slack", "slack_piece", "slack_toward"),
+        *("as_built", "forces"),
     )
 
     @property

@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..frozen import FrozenMap
+from ..frozen import FrozenMap, freeze
 from ..json_result import JsonResult
 from ..selfplay_stats import STUDIED, Estimate, estimates_json
+from .stability import AsBuilt
+
+SCENARIO_FIGURES = ("margin", "odds", "slack", "room", "as_built")
 
 
 @dataclass(frozen=True)
@@ -21,6 +25,21 @@ class ScenarioMeasures(JsonResult):
     interval: tuple[float, float] | None = None
     slack: float | None = None  # mm
     room: float | None = None  # mm; the least of any placement
+    as_built: AsBuilt | None = None
+    places: FrozenMap[float] = field(default_factory=FrozenMap)  # mm; each formula of where pieces end
+
+    @classmethod
+    def from_dict(cls, data: Mapping[str, Any]) -> ScenarioMeasures:
+        """The inverse of `to_dict`."""
+        fields = dict(freeze(data))
+        fields["as_built"] = fields["as_built"] and AsBuilt(**fields["as_built"])
+        return cls(**fields)
+
+    def figure(self, name: str) -> float | None:
+        """One of `SCENARIO_FIGURES`, or a formula of places. The margin as built counts by its `low`."""
+        if name == "as_built":
+            return self.as_built.low if self.as_built else None
+        return getattr(self, name) if name in SCENARIO_FIGURES else self.places.get(name)
 
 
 @dataclass(frozen=True)
@@ -49,14 +68,12 @@ class Candidate(JsonResult):
         return not self.misses
 
     def figure(self, name: str) -> float | None:
-        """Look up a varied key, `wood`, a self-play statistic, or the lowest `margin`, `odds`, `slack` or
-        `room` of any scenario.
-        """
+        """Look up a varied key, `wood`, a self-play statistic, or a figure's lowest value in any scenario."""
         if name in STUDIED:
             return self.selfplay[name].mean if self.selfplay else None
-        if name not in ("margin", "odds", "slack", "room"):
+        if name == "wood" or name in self.values:
             return self.wood if name == "wood" else self.values[name]
-        found = [getattr(measures, name) for measures in self.scenarios.values()]
+        found = [measures.figure(name) for measures in self.scenarios.values()]
         return min((value for value in found if value is not None), default=None)
 
 
@@ -72,6 +89,8 @@ class KeyInfluence(JsonResult):
     selfplay: FrozenMap[float] = field(default_factory=FrozenMap)  # each figure that the study names
     slack: float = 0.0  # mm; like `room`, it is measured only if the study names it
     room: float = 0.0
+    as_built: float = 0.0
+    places: FrozenMap[float] = field(default_factory=FrozenMap)
 
 
 @dataclass(frozen=True)

@@ -12,16 +12,25 @@ from ...files import disk
 from ...files.calibrations import Calibration, scenario_settings
 from ...files.loading import Pieces, as_kind, overridden
 from ...files.overwriting import check_same_kind, input_files
-from ...files.piece_sets import PieceSet
+from ...files.piece_sets import PieceSet, piece_set_of
+from ...files.scenarios import Scenario
 from ...files.settings import PieceSettings
 from ...model.errors import InputError, Where
 from ...model.frozen import FrozenMap
 from ...model.results.calibration import ASKEW, CalibrationData
 from ...progress import Progress, reporting
-from ...views.calibration import calibration_tables, describe_calibration, piece_set_comments
-from ...views.plottable import Plotted
+from ...views.calibration import (
+    calibration_answer,
+    calibration_tables,
+    describe_calibration,
+    piece_set_comments,
+    seen_rows,
+)
+from ...views.plottable import Plotted, Reported
+from ...views.report import Report, ReportTable, assumed_pieces
 from ...views.tabular import Tables, Tabular
 from ...views.text import listed
+from ..command_lines import command_line
 from . import explanations
 from .joint_fit import JointFit
 from .readings import TIPPING_ERRORS, USUAL_ERRORS, Reading, check_one_group, summarise
@@ -31,9 +40,11 @@ from .tilt_table import TiltTable
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+MOST_PORTRAITS = 6
+
 
 @dataclass(frozen=True)
-class CalibrationResult(CalibrationData, Plotted, Tabular):
+class CalibrationResult(CalibrationData, Plotted, Reported, Tabular):
     """The fitted values. It has the fields of `highway calibrate --json`, and prints as its report.
 
     `piece_set` has the frictions that the readings decide, and the user's other values. It is None if the
@@ -42,6 +53,29 @@ class CalibrationResult(CalibrationData, Plotted, Tabular):
 
     piece_set: PieceSet | None
     _inputs: tuple[str, ...] = field(repr=False)
+    _structures: Mapping[str, tuple[Scenario, PieceSet]] = field(repr=False, compare=False)  # as fitted
+    _command: str = field(repr=False, compare=False)
+
+    def _report(self) -> Report:
+        from ..illustrations import first_collapse, scenario_collapse, scenario_portrait
+
+        shown = list(self._structures.items())[:MOST_PORTRAITS]
+        portraits = [one for name, own in shown for one in scenario_portrait(name, "", *own)]
+        return Report(
+            title=self.title or "A calibration of the pieces",
+            answer=calibration_answer(self),
+            warnings=self.warnings,
+            plots=[self._figure()],
+            about_plots="The readings against the tilts that the fitted values predict.",
+            portraits=portraits,
+            collapse=first_collapse(scenario_collapse(name, *own) for name, own in shown),
+            tables=[ReportTable("The readings", seen_rows(self))],
+            assumptions=[
+                "The readings are taken to be of structures that were built as their files say.",
+                *assumed_pieces(one.position.box for one in portraits),
+            ],
+            command=self._command,
+        )
 
     def save(self, path: disk.PathLike) -> None:
         """Write the piece set, with the intervals as comments. It replaces no input, and only a piece set."""
@@ -117,6 +151,11 @@ def calibrate(
         pillars=tuple(fit.leans),
         warnings=tuple(warnings),
         piece_set=PieceSet(kept.pieces, params=kept.params, title=title) if decided else None,
+        _structures={
+            one.seen.name: (one.seen.scenario, piece_set_of(one.settings.changed(frictions, Where())))
+            for one in structures
+        },
+        _command=command_line("calibrate", loaded, calibrate, pieces=pieces, set=set),
         _inputs=tuple(
             str(Path(file).absolute()) for given in (loaded, pieces, set) for file in input_files(given)
         ),

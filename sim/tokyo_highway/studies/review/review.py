@@ -97,11 +97,11 @@ def review(
     After a `KeyboardInterrupt` it returns the turns that are done, if there are any.
     """
     reviewer = TurnReviewer(
-        values.whole(seed, Where(("seed",)), 0, 2**63),
+        values.seed(seed),
         values.whole(positions, Where(("positions",)), *limits.POSITIONS),
         values.Numbers().one(unsteadiness, Where(("unsteadiness",)), limits.UNSTEADINESS, "mm"),
     )
-    jobs = 1 if jobs is None else values.whole(jobs, Where(("jobs",)), 1, limits.JOBS)
+    jobs = values.jobs(jobs)
     with reporting(progress, 1):
         game = replay(record, pieces=pieces, set=set, follow=follow, until=until, fit=fit)
     items, whole = _turns_to_review(game.histories()), game.histories()[-1]

@@ -56,12 +56,12 @@ class GameRows:
             )
 
 
-def games_table(setups: Sequence[GameRows]) -> Table:
-    """A row for each game of the first set-up, and then of the one that it is compared with."""
+def games_table(column: str, labels: Sequence[Cell], setups: Sequence[GameRows]) -> Table:
+    """A row for each game of each set-up, whose label stands in the first `column`."""
     figures = list(dict.fromkeys(name for setup in setups for name in setup.figures))
     return Table(
-        ("versus", "game", "result", "ending", *figures),
-        ((n > 0, *row) for n, setup in enumerate(setups) for row in setup.rows(figures)),
+        (column, "game", "result", "ending", *figures),
+        ((label, *row) for label, setup in zip(labels, setups, strict=False) for row in setup.rows(figures)),
     )
 
 

@@ -6,9 +6,11 @@ import random
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from typing import NamedTuple
 
 from ...bots.buildings import random_buildings
+from ...bots.plan_games import plans_of_game
 from ...bots.turns import play_turn
 from ...bots.user_bots import Bot
 from ...files.piece_sets import PieceSet
@@ -24,7 +26,7 @@ from ...model.position import Piece, Position
 from ...model.selfplay_stats import CAUSES
 from ...play.close_calls import without_close_calls
 from ...play.game import Game
-from ...play.history import History
+from ...play.history import History, PlayedStep
 from ...play.wood_errors import DRAWS, with_wood_errors
 from ...rules.boxed.highways import is_junction
 from ...rules.footprints import is_ramp, is_stacked, on_board
@@ -55,6 +57,7 @@ class Match:
     tolerance: FrozenMap[float] = field(default_factory=FrozenMap)  # of the wood
     room: float = 0.0
     tension: bool = False
+    engine: str = "auto"
 
     @property
     def settings(self) -> PieceSettings:
@@ -64,17 +67,38 @@ class Match:
     def box(self) -> Box:
         return self.settings.resolve()[0]
 
-    @without_close_calls()
     def __call__(self, number: int) -> Played:
+        if self.engine == "plan":
+            return self._on_plan(number)
+        game, counts, ending = self.simulated(number)
+        return Played(counts, ending, game.record() if self.keep_records else None)
+
+    def _opening(self, number: int) -> tuple[Game, dict[str, random.Random]]:
+        """The game before its first turn, and each player's random numbers, in the order of the seats."""
         bots = dict(zip(PLAYERS[: self.rules["players"]], self.bots, strict=True))
         sides = " against ".join(f"{name[:60]} ({player})" for player, (name, _) in bots.items())
         title = f"Played by bots: {sides}, game {number} of seed {self.seed}"
         buildings = random_buildings(self.rules, self.box, random.Random(f"{self.seed} {number} buildings"))
         setup = {"buildings": buildings} if buildings else None
         game = Game(rules=self.rules, pieces=self.pieces, title=title, setup=setup)
+        return game, {player: random.Random(f"{self.seed} {number} {player}") for player in bots}
+
+    def _on_plan(self, number: int) -> Played:
+        game, rngs = self._opening(number)
+        names = dict(zip(rngs, (name for name, _ in self.bots), strict=True))
+        plans = list(plans_of_game(game.history.state, names, rngs))
+        counts = Counter(name for before, after in pairwise(plans) for name in after.events_since(before))
+        top = max(road.z + abs(road.slope) * road.half_length + road.half_height for road in plans[-1].blocks)
+        counts.update({plans[-1].result: 1, "turns": counts["builds.all"], "height": round(10 * top)})
+        return Played(counts, plans[-1].reason, None)
+
+    @without_close_calls()
+    def simulated(self, number: int, most_turns: int = 0) -> tuple[Game, Counter[str], str]:
+        """A game with full physics, its counts and its ending. `most_turns` replaces the usual limit."""
+        game, rngs = self._opening(number)
+        bots = dict(zip(rngs, self.bots, strict=True))
         roads = len(bots) * sum(game.history.state.setup.stock["road"].values())
-        most_turns = max(MOST_TURNS, MOST_TURNS * roads // 12)
-        rngs = {player: random.Random(f"{self.seed} {number} {player}") for player in bots}
+        most_turns = most_turns or max(MOST_TURNS, MOST_TURNS * roads // 12)
         wood = random.Random(f"{self.seed} {number} wood")
 
         def remake(position: Position, place: Place) -> Place:
@@ -108,20 +132,21 @@ class Match:
         counts.update(_collapses(game.history))
         counts.update((_scoring_events if self.box.traits.scores_cars else _striking_events)(game.history))
         counts.update({game.result: 1, "turns": game.history.last_turn})
-        return Played(
-            counts,
-            "fouls" if fouled_out else game.reason or ending or "",
-            game.record() if self.keep_records else None,
-        )
+        return game, counts, "fouls" if fouled_out else game.reason or ending or ""
+
+
+def collapsing_steps(history: History) -> Iterator[PlayedStep]:
+    """The steps in which more than cars fell."""
+    pieces = history.state.position.pieces
+    return (one for one in history.steps if any(pieces[n].kind != "car" for n in one.observed.fell or ()))
 
 
 def _collapses(history: History) -> Iterator[str]:
-    """For each step in which more than cars fell, yield `collapses` and a cause such as `collapses.road`."""
-    for step in history.steps:
-        if any(history.state.position.pieces[name].kind != "car" for name in step.observed.fell or ()):
-            verbs = (_SHORT_TURNS.get(verb, verb) for verb in step.typed or ())
-            cause = next((verb for verb in verbs if verb in CAUSES["collapses"]), "jolt")
-            yield from ("collapses", f"collapses.{cause}")
+    """For each collapse, yield `collapses` and a cause such as `collapses.road`."""
+    for step in collapsing_steps(history):
+        verbs = (_SHORT_TURNS.get(verb, verb) for verb in step.typed or ())
+        cause = next((verb for verb in verbs if verb in CAUSES["collapses"]), "jolt")
+        yield from ("collapses", f"collapses.{cause}")
 
 
 def _scoring_events(history: History) -> Iterator[str]:
@@ -161,3 +186,15 @@ def _striking_events(history: History) -> Iterator[str]:
                 struck = False
     if struck:  # a pillar won the game before its road was laid
         yield from ("builds.all", "builds.strike")
+
+
+def check_playable(match: Match) -> None:
+    """Refuse a piece set with which no game could start, or no turn could end."""
+    Game(rules=match.rules, pieces=match.pieces)  # which refuses a set that has no opening position
+    box = match.box
+    for car, road in (("car.width", "road.width"), ("car.length", "road.long")):
+        if match.rules.get("spare_car") == "forced" and box[car] > box[road]:
+            raise InputError(
+                f"{car} is {box[car]:g} and {road} is {box[road]:g}, so a car fits on no road, "
+                "and with spare_car = forced no turn could end."
+            )

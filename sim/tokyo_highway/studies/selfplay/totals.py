@@ -8,7 +8,7 @@ from __future__ import annotations
 import itertools
 import math
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from scipy.special import ndtri
 
@@ -17,12 +17,11 @@ from ...model.frozen import FrozenMap
 from ...model.game_setup import Options
 from ...model.selfplay_stats import MEANS, MEASURES, SHARES, UNITS, Difference, Estimate, figures_for
 from ...rules.setups import DEFAULT_SETUP
-from ..intervals import UNSEEN, half_width, interval
+from ..intervals import RISK, half_width, interval, unseen
 from .match import Played
 
 ALL_EQUAL = 0.1  # of a figure's step; games with a smaller standard deviation tell nothing of its spread
 
-Z = float(ndtri(0.975))
 POWER = float(ndtri(0.8))  # enough games find a real difference four times out of five
 
 
@@ -52,29 +51,39 @@ class GameTotals:
         self.lengths[played.counts["turns"]] += 1
         self.games += 1
 
-    def figures(self, rules: Options = DEFAULT_SETUP.options, tension: bool = False) -> FrozenMap[Estimate]:
+    def figures(
+        self, rules: Options = DEFAULT_SETUP.options, tension: bool = False, risk: float = RISK
+    ) -> FrozenMap[Estimate]:
         """Every figure that games with these rule options have. With `tension`, also those of tension."""
         if not self.games:
             return FrozenMap()
         names = figures_for(rules, tension)
         shares = {
-            name: Estimate(round(self.sums[name] / self.games, 6), *interval(self.sums[name], self.games))
+            name: Estimate(
+                round(self.sums[name] / self.games, 6), *interval(self.sums[name], self.games, risk)
+            )
             for name in names
             if name in SHARES
         }
         imbalance = _widest_gap([shares[player] for player in PLAYERS if player in shares])
         return FrozenMap(
-            {**shares, "imbalance": imbalance, **{n: self._mean(n) for n in names if n in MEANS}}
+            {**shares, "imbalance": imbalance, **{n: self.mean(n, risk) for n in names if n in MEANS}}
         )
 
-    def _mean(self, name: str) -> Estimate:
-        """Return a mean with its 95% interval."""
+    def favoured(self, players: Sequence[str], risk: float) -> str | None:
+        """The seat that wins most, if a sign test shows that it wins more often than another."""
+        least, *_, most = sorted(players, key=self.sums.__getitem__)
+        wins, pairs = self.sums[most], math.comb(len(players), 2)
+        return most if interval(wins, wins + self.sums[least], risk / pairs)[0] > 0.5 else None
+
+    def mean(self, name: str, risk: float) -> Estimate:
+        """Return a mean with its interval."""
         count, total, unit = self.games, self.sums[name], UNITS.get(name, 1.0)
         if count < 2:
             return Estimate(round(unit * total, 6), None, None)
         variance = (count * self.squares[name] - total * total) / (count * (count - 1))
         mean = total / count
-        reach = half_width(count, variance, unseen_gap(name, variance, mean))
+        reach = half_width(count, variance, unseen_gap(name, variance, mean), risk)
         return Estimate(*(round(unit * value, 6) for value in (mean, max(0.0, mean - reach), mean + reach)))
 
 
@@ -88,45 +97,36 @@ def _widest_gap(shares: list[Estimate]) -> Estimate:
 
 
 class PairedTotals:
-    """Adds up the second setup's counts minus the first's. It keeps a game only until its partner comes."""
+    """Adds up a design's counts minus the baseline's."""
 
     def __init__(self) -> None:
         self.pairs = 0
         self.sums: Counter[str] = Counter()
         self.squares: Counter[str] = Counter()
-        self._waiting: dict[int, Counter[str]] = {}
 
-    def count(self, number: int, side: int, counts: Counter[str]) -> None:
-        """Take the counts of a game of the first setup (`side` 0) or of the second."""
-        if (partner := self._waiting.pop(number, None)) is None:
-            self._waiting[number] = counts
-            return
-        first, second = (partner, counts) if side else (counts, partner)
-        for name in {*first, *second}:
-            self.sums[name] += second[name] - first[name]
-            self.squares[name] += (second[name] - first[name]) ** 2
+    def count(self, baseline: Counter[str], design: Counter[str]) -> None:
+        for name in {*baseline, *design}:
+            self.sums[name] += design[name] - baseline[name]
+            self.squares[name] += (design[name] - baseline[name]) ** 2
         self.pairs += 1
 
-    def differences(self, names: Iterable[str]) -> FrozenMap[Difference]:
-        """The difference in each of these figures that is a share or a mean. One pair gives none."""
-        known = (name for name in names if name in (*SHARES, *MEANS) and self.pairs > 1)
-        return FrozenMap({name: self._difference(name) for name in known})
-
-    def _difference(self, name: str) -> Difference:
+    def difference(self, name: str, risk: float = RISK) -> Difference:
+        """The difference in a mean, or else in a share. It needs at least two pairs."""
         count, total, squares = self.pairs, self.sums[name], self.squares[name]
-        mean, gap = total / count, 1.0
-        if name in SHARES:  # Bonett and Price's interval, which adds one pair that differs each way
-            middle = total / (count + 2)
-            variance = (squares + 2) / (count + 2) - middle**2
-            reach = Z * math.sqrt(variance / (count + 2))
-            low, high = max(-1.0, middle - reach), min(1.0, middle + reach)
-        else:
+        mean, gap, z = total / count, 1.0, float(ndtri(1 - risk / 2))
+        if name in MEANS:
             variance = (count * squares - total * total) / (count * (count - 1))
             gap = unseen_gap(name, variance, 2 * abs(mean))  # a pair may go the other way by as much
-            reach = half_width(count, variance, gap)
+            reach = half_width(count, variance, gap, risk)
             low, high = mean - reach, mean + reach
-        games = max(2, math.ceil((Z + POWER) ** 2 * variance / mean**2)) if total else None
+        else:  # Bonett and Price's interval, which at 95% adds one pair that differs each way
+            added = z * z / 2
+            middle = total / (count + added)
+            variance = (squares + added) / (count + added) - middle**2
+            reach = z * math.sqrt(variance / (count + added))
+            low, high = max(-1.0, min(mean, middle - reach)), min(1.0, max(mean, middle + reach))
+        games = max(2, math.ceil((z + POWER) ** 2 * variance / mean**2)) if total else None
         if games and low <= 0 <= high:  # for rare events or equal pairs, the variance is too small
-            games = max(games, count + 1, math.ceil(UNSEEN * gap / abs(mean)))
+            games = max(games, count + 1, math.ceil(unseen(risk) * gap / abs(mean)))
         mean, low, high = (round(UNITS.get(name, 1.0) * value, 6) for value in (mean, low, high))
         return Difference(mean, low, high, games)

@@ -10,26 +10,29 @@ from typing import TYPE_CHECKING
 
 from ...files import values
 from ...files.disk import PathLike, write_bytes
-from ...files.loading import Pieces
+from ...files.loading import Pieces, overridden
 from ...files.records import Record
-from ...files.scenarios import Scenario
+from ...files.scenarios import Scenario, without_last_tilts
+from ...files.tolerances import read_tolerance
 from ...model import limits
 from ...model.errors import Where
-from ...model.frozen import changed
 from ...model.lazy import later
 from ...model.position import Position
 from ...model.recording import first_mover
 from ...model.results.replay import ReplayData
-from ...model.results.stability import FailureMode, JointLoad, MarginData
+from ...model.results.stability import AsBuilt, FailureMode, JointLoad, MarginData
 from ...play.run import RunResult, run
 from ...progress import Progress, reporting
-from ...statics.island import islands
-from ...statics.margin import joint_margins, level_loads
+from ...statics.forces import joint_forces, joint_loads
+from ...statics.island import Island, islands
+from ...statics.margin import joint_margins, level_islands
 from ...statics.slack import Slack, slack_of
 from ...views.plottable import Plotted
 from ...views.stability import describe_margin, safe_joint_tilt
 from ...views.tabular import Table, Tables, Tabular
 from .game_position import load_scenario_or_game, scenario_of
+from .measures import AS_BUILT_TRIALS, as_built
+from .trials import trials_of
 from .weakest import tilt_of, weakest
 
 if TYPE_CHECKING:
@@ -116,6 +119,10 @@ def margin(
     *,
     toward: float | None = None,
     engine: str = "auto",
+    trials: int = AS_BUILT_TRIALS,
+    tolerance: Mapping[str, float | str] | None = None,
+    seed: int = 0,
+    jobs: int | None = None,
     pieces: Pieces = None,
     set: Mapping[str, float | str] | None = None,
     until: int | None = None,
@@ -127,6 +134,8 @@ def margin(
     a difference from the record, is reported in `warnings`.
 
     The result also has the `slack`: the least shift of one piece's seat, in mm, that would bring it down.
+    And it has `as_built`: the margins of `trials` builds with random errors, for which `tolerance`, `seed`
+    and `jobs` are as for `odds`. Each of the two is found when it is first read.
 
     `toward` is the downhill direction; without it, the worst direction is found. With `engine="auto"` the
     answer is calculated by statics where that is reliable, and simulated elsewhere. `pieces` and `set` are
@@ -136,34 +145,38 @@ def margin(
     engine = values.word(engine, Where(("engine",)), ENGINES)
     if toward is not None:
         toward = values.Numbers().one(toward, Where(("toward",)), limits.ANGLE, "degrees") % 360
+    trials = values.whole(trials, Where(("trials",)), 0, limits.MARGIN_TRIALS)
+    seed, jobs = values.seed(seed), values.jobs(jobs)
     loaded = load_scenario_or_game(scenario, pieces, set)
     with reporting(progress, 2) as report:
         reached, game, game_warnings = scenario_of(loaded, until, pieces, set)
-        # A game's position already has the overrides in its piece set.
-        built = run(reached) if game else run(_without_last_tilts(reached), pieces=pieces, set=set)
+        if game:
+            pieces = set = None  # its piece set already includes the overrides
+        level, settings = without_last_tilts(reached), overridden(reached.settings, pieces, set)
+        errors = read_tolerance(tolerance, Where(("tolerance",)), settings.resolve()[1])
+        built = run(level, pieces=pieces, set=set)
         report(1, 2)
-        result = _measure(built, toward, engine, game_warnings, game)
+        job = trials_of(level, settings, errors, built.recording, seed)
+        with_errors = later(as_built, job, trials, toward, jobs) if trials else None
+        result = _measure(built, toward, engine, game_warnings, game, with_errors)
         report(2, 2)
     return result
 
 
-def _without_last_tilts(scenario: Scenario) -> Scenario:
-    """The scenario without the tilts and waits at its end, since a margin is measured from a level table."""
-    steps = list(scenario.steps)
-    while len(steps) > 1 and {"tilt", "wait"} & set(steps[-1]):
-        steps.pop()
-    return changed(scenario, steps=tuple(steps))
-
-
 def _measure(
-    built: RunResult, toward: float | None, engine: str, game_warnings: list[str], game: ReplayData | None
+    built: RunResult,
+    toward: float | None,
+    engine: str,
+    game_warnings: list[str],
+    game: ReplayData | None,
+    with_errors: AsBuilt | None,
 ) -> MarginResult:
     """Tilt a finished build. One that does not stand has a margin of 0, and what went first is named."""
-    joints: list[JointLoad] = []
+    level: list[Island] = []
     if built.verdict == "stands":
         position = built.recording.end
         failure, doubts = weakest(position, toward, engine)
-        joints = [joint for island in islands(position) for joint in level_loads(island)]
+        level = level_islands(position)
     else:
         moved = [event for event in built.events if event.kind in ("slid", "fell")]
         same_step = (event.piece for event in moved if event.step == moved[0].step)
@@ -185,7 +198,9 @@ def _measure(
         bump=round(math.tan(math.radians(tilt)), 4) if failure else None,
         method="pybullet" if doubts or engine == "pybullet" else "statics",
         note="; ".join(doubts) or None,
-        loads=tuple(joints),
+        loads=tuple(joint for island in level for joint in joint_loads(island)),
+        forces=tuple(force for island in level for force in joint_forces(island)),
+        as_built=with_errors,
         engine=engine,
         built=built,
         _game=game,

@@ -15,27 +15,30 @@ from ...files.disk import PathLike
 from ...files.loading import Pieces, overridden
 from ...files.piece_sets import PieceSet, piece_set_of
 from ...files.records import Record
-from ...files.scenarios import Scenario, resolve_scenario
+from ...files.scenarios import Scenario
 from ...files.steps import writer as step_writer
 from ...files.tolerances import read_tolerance
 from ...model import limits
 from ...model.errors import Where
 from ...model.frozen import FrozenMap
+from ...model.position import Position
 from ...model.results.stability import ErrorCost, FailureCount, OddsData
 from ...parallel import LocalPool, map_jobs, raise_if_machine_failed
 from ...play.quick_build import Failure
 from ...play.rooms import Rooms
 from ...play.run import run
 from ...progress import Progress, reporting
-from ...views.odds import describe_odds
-from ...views.plottable import Plotted
+from ...views.odds import describe_odds, error_cost_rows, failure_rows, odds_answer
+from ...views.plottable import Plotted, Reported
+from ...views.report import Collapse, Portrait, Report, ReportTable, assumed_errors, assumed_pieces
 from ...views.tabular import Table, Tables, Tabular, table_of
+from ..command_lines import command_line
 from ..intervals import interval
 from .error_costs import MOST_REPEATED, error_costs_of
 from .game_position import load_scenario_or_game, scenario_of
 from .margin import ENGINES
 from .trial_tables import errors_table, trials_table
-from .trials import Trials, with_aims
+from .trials import Trials, trials_of
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -44,12 +47,36 @@ TRIALS = 200
 
 
 @dataclass(frozen=True)
-class OddsResult(OddsData, Plotted, Tabular):
+class OddsResult(OddsData, Plotted, Reported, Tabular):
     """The odds of a scenario. It has the fields of `highway odds --json`, and prints as its report."""
 
     _trials: Trials = field(repr=False, compare=False)
     _pieces: PieceSet = field(repr=False, compare=False)
+    _exact: Position = field(repr=False, compare=False)
+    _command: str = field(repr=False, compare=False)
     _jobs: int = field(default=1, repr=False, compare=False)
+
+    def _report(self) -> Report:
+        collapse: Collapse | str = "No trial failed."
+        if failing := self.failing():
+            words = f"Trial {self.failures[0].trial}, which failed in the commonest way. Press Play to watch."
+            collapse = Collapse(words, run(failing))
+        tables = {"How it fails": failure_rows(self), "What each error costs": error_cost_rows(self)}
+        return Report(
+            title=self.title or "How often it stands",
+            answer=odds_answer(self),
+            warnings=[
+                *self.warnings,
+                *[f"{self.crashed:,} trials crashed, and count as falls."] * bool(self.crashed),
+            ],
+            plots=[self._figure()],
+            about_plots="The whiskers are 95% confidence intervals.",
+            portraits=[Portrait("as planned", "With no errors.", self._exact)],
+            collapse=collapse,
+            tables=[ReportTable(heading, rows) for heading, rows in tables.items() if rows[1:]],
+            assumptions=[assumed_errors(self.tolerance.items()), *assumed_pieces([self._exact.box])],
+            command=self._command,
+        )
 
     def failing(self) -> Scenario | None:
         """Return a trial that failed in the commonest way, as a scenario up to its failing step. None if
@@ -115,22 +142,23 @@ def odds(
     """
     loaded = load_scenario_or_game(scenario, pieces, set)
     trials = values.whole(trials, Where(("trials",)), 1, limits.TRIALS)
-    seed = values.whole(seed, Where(("seed",)), 0, 2**63)
-    jobs = 1 if jobs is None else values.whole(jobs, Where(("jobs",)), 1, limits.JOBS)
+    seed = values.seed(seed)
+    jobs = values.jobs(jobs)
     screened = values.word(engine, Where(("engine",)), ENGINES) == "auto"
     error_costs = values.flag(error_costs, Where(("error_costs",)))
+    flags = {"trials": trials, "seed": seed, "engine": engine, "tolerance": tolerance, "until": until}
+    command = command_line(
+        "odds", loaded, odds, **flags, no_error_costs=not error_costs, pieces=pieces, set=set
+    )
     with reporting(progress, trials):
         scenario, game, game_warnings = scenario_of(loaded, until, pieces, set)
     if game:
         pieces = set = None  # its piece set already includes the overrides
     settings = overridden(scenario.settings, pieces, set)
-    plan = resolve_scenario(scenario, settings)
     given = read_tolerance(tolerance, Where(("tolerance",)), settings.resolve()[1])
-    plan = plan._replace(tolerance={**plan.tolerance, **given})
     with reporting(progress, trials):
         exact = run(scenario, pieces=pieces, set=set)
-    plan, apart = with_aims(plan, exact.recording)
-    job = Trials(plan, scenario.eliminations, exact.events, seed, screened, apart)
+    job = trials_of(scenario, settings, given, exact.recording, seed, screened)
 
     counts = _TrialCounts()
     interrupted = False
@@ -172,11 +200,13 @@ def odds(
         ),
         seed=seed,
         interrupted=interrupted,
-        tolerance=FrozenMap(plan.tolerance),
+        tolerance=FrozenMap(job.plan.tolerance),
         error_costs=costs,
         costliest=costliest,
         _trials=job,
         _jobs=jobs,
+        _exact=exact.recording.end,
+        _command=command,
         _pieces=piece_set_of(settings),
     )
 

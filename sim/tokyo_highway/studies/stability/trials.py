@@ -9,14 +9,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...files.scenarios import ResolvedScenario
+from ...files.scenarios import ResolvedScenario, Scenario, resolve_scenario
+from ...files.settings import PieceSettings
 from ...geometry.aims import aimed_at_supports
 from ...geometry.gaps import touching
 from ...geometry.seats import missed, seated
 from ...model.actions import Action, Place
+from ...model.errors import InputError, SimulationError
 from ...model.frozen import FrozenMap, changed
 from ...model.position import TOUCH, Piece, Position
-from ...model.recording import Event, Recording
+from ...model.recording import Recording
 from ...model.space import Pose, Z, add, compose, turn
 from ...play.quick_build import Failure, QuickBuild
 from ...play.wood_errors import DRAWS, with_wood_errors
@@ -33,7 +35,21 @@ class Outcome(NamedTuple):
     hands: Mapping[tuple[int, str], list[float]] = {}  # likewise the hand's draws, by step and piece
 
 
-def with_aims(plan: ResolvedScenario, exact: Recording) -> tuple[ResolvedScenario, frozenset[str]]:
+def trials_of(
+    scenario: Scenario,
+    settings: PieceSettings,
+    tolerance: Mapping[str, float],
+    exact: Recording,
+    seed: int,
+    screened: bool = True,
+) -> Trials:
+    """The trials of a scenario whose `exact` build is known. `tolerance` replaces keys of its own."""
+    plan = resolve_scenario(scenario, settings)
+    plan, apart = _with_aims(plan._replace(tolerance={**plan.tolerance, **tolerance}), exact)
+    return Trials(plan, scenario.eliminations, exact.eliminated, seed, screened, apart)
+
+
+def _with_aims(plan: ResolvedScenario, exact: Recording) -> tuple[ResolvedScenario, frozenset[str]]:
     """The plan, with each pose replaced by a seat on what carried the piece in the exact build.
 
     Also gives the ids of those of these pieces that touched nothing else when they were placed.
@@ -69,7 +85,7 @@ class Trials:
 
     plan: ResolvedScenario
     eliminations: bool
-    exact: tuple[Event, ...]  # of the build with no errors; a car that it loses may be lost again
+    may_lose: frozenset[str]  # the cars that the build with no errors loses too
     seed: int
     screened: bool
     apart: frozenset[str] = frozenset()  # the pieces that the hand keeps clear of their neighbours
@@ -80,11 +96,17 @@ class Trials:
             return Outcome(build.failure, build.in_engine, tuple(build.done), hands)
         return Outcome(build.failure, build.in_engine)
 
+    def stands(self, number: int) -> bool:
+        """Whether a trial stands. One with no verdict does not."""
+        try:
+            return self(number).failure is None
+        except (InputError, SimulationError):
+            return False
+
     def build(self, number: int) -> tuple[QuickBuild, dict[tuple[int, str], list[float]]]:
         """A trial up to its end or its first failure, and the hand's draws by step and piece."""
         hands: dict[tuple[int, str], list[float]] = {}
-        lost_anyway = frozenset(event.piece for event in self.exact if event.kind == "eliminated")
-        build = QuickBuild(Position(self.plan.box), self.eliminations, lost_anyway, self.screened)
+        build = QuickBuild(Position(self.plan.box), self.eliminations, self.may_lose, self.screened)
         draws: list[tuple[list[float], list[float]]] = []  # for each action: the hand's, and the wood's
 
         def with_errors(before: Position, action: Action) -> Action:

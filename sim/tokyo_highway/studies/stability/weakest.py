@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterable
 from dataclasses import replace
 
 from ...geometry import gaps
@@ -12,8 +13,8 @@ from ...model.position import Position
 from ...model.results.stability import FailureMode
 from ...physics.tilt_trial import try_tilt
 from ...play.handover import Jumps
-from ...statics.island import Island, islands
 from ...statics import margin as statics
+from ...statics.island import Island, islands
 
 PRECISION = 0.15  # degrees
 OVERSHOOT = 2.0  # degrees by which the table has usually gone on when something is seen to give
@@ -22,13 +23,21 @@ BETWEEN = 1.09  # a limit that lies between two of eight directions shows in the
 
 
 def weakest(
-    position: Position, toward: float | None = None, engine: str = "auto", ceiling: float = 90.0, precision: float = statics.PRECISION
+    position: Position,
+    toward: float | None = None,
+    engine: str = "auto",
+    ceiling: float = 90.0,
+    precision: float = statics.PRECISION,
+    seeds: Iterable[str] | None = None,
 ) -> tuple[FailureMode | None, list[str]]:
-    """The failure at the least tilt, or None if none is below `ceiling`; and why PyBullet was needed."""
+    """The failure at the least tilt, or None if none is below `ceiling`; and why PyBullet was needed.
+
+    `precision` is that of statics, in degrees. With `seeds`, only the islands of those pieces count.
+    """
     best: FailureMode | None = None
     jumps = Jumps()
     try:
-        for island in islands(position):
+        for island in islands(position, seeds):
             below = min(ceiling, tilt_of(best))
             if engine != "pybullet":
                 best = statics.margin_of(island, toward, below - precision / 2, jumps, precision) or best

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
 from concurrent.futures import Executor
 from contextlib import suppress
@@ -9,29 +10,27 @@ from dataclasses import dataclass, replace
 
 from ...files.piece_keys import without_noise
 from ...files.piece_sets import PieceSet, piece_set_of
-from ...files.scenarios import Scenario, resolve_scenario
+from ...files.place_formulas import place_value
+from ...files.scenarios import Scenario
 from ...files.settings import PieceSettings
 from ...files.studies import Study
 from ...files.study_reader import PlayTest, StudiedScenario
 from ...files.study_tables import FIGURES
 from ...files.tolerances import VARIED, varied_tolerance, wood_only
 from ...lengths import units
-from ...model.actions import Place
 from ...model.errors import InputError, SimulationError, Where
 from ...model.frozen import FrozenMap
 from ...model.results.tuning import Candidate, ScenarioMeasures
 from ...model.selfplay_stats import TENSION, Estimate
 from ...parallel import raise_if_machine_failed
 from ...play.replay import replay
-from ...play.rooms import Rooms
 from ...play.run import RunResult, run_to_verdict
 from ...rules.editions import piece_set_warnings
 from ...statics.sag import bending_of
-from ...statics.slack import slack_of
 from ..intervals import interval
 from ..selfplay.selfplay import selfplay
-from ..stability.trials import Trials
-from ..stability.weakest import weakest
+from ..stability.measures import as_built, least_room, least_slack, margin_of
+from ..stability.trials import Trials, trials_of
 from .export import wood_of
 
 IMPOSSIBLE = 100.0  # the shortfall of a piece set that cannot exist
@@ -88,15 +87,16 @@ class CandidateMeasurer:
         return selfplay(
             **test.options,
             pieces=self.piece_set(self.base, values),
-            tolerance=wood_only(self.tolerance_for(values)),
+            tolerance=wood_only(self.tolerance_for(values)) if test.engine != "plan" else None,
             tension=any(name in TENSION for name in self.study.selfplay_figures),
             seed=self.seed,
             executor=executor,
         ).figures
 
     def needs(self, studied: StudiedScenario, figure: str) -> bool:
-        """Whether a requirement or an aim depends on this figure of this scenario."""
-        return figure in studied.bands or any(aim.figure == figure for aim in self.study.aims)
+        """Whether the search depends on this figure of this scenario. Places are limited by the margin."""
+        named = figure in studied.bands or (figure == "margin" and bool(self.study.place_formulas))
+        return named or any(aim.figure == figure for aim in self.study.aims)
 
     def counts_odds(self, studied: StudiedScenario) -> bool:
         """Whether this scenario's odds are measured. Only they can show what a varied tolerance does."""
@@ -105,10 +105,9 @@ class CandidateMeasurer:
     def trials(
         self, studied: StudiedScenario, values: Mapping[str, float], built: RunResult, screened: bool = True
     ) -> Trials:
-        scenario = studied.scenario
-        planned = resolve_scenario(scenario, self.settings_for(scenario.settings, values))
-        planned = planned._replace(tolerance={**planned.tolerance, **self.tolerance_for(values)})
-        return Trials(planned, scenario.eliminations, built.events, self.seed, screened)
+        scenario, errors = studied.scenario, self.tolerance_for(values)
+        settings = self.settings_for(scenario.settings, values)
+        return trials_of(scenario, settings, errors, built.recording, self.seed, screened)
 
     def build(self, scenario: Scenario, values: Mapping[str, float]) -> RunResult:
         return run_to_verdict(scenario, self.piece_set(scenario.settings, values))
@@ -137,24 +136,38 @@ class CandidateMeasurer:
             misses += _sagging_roads(studied, built)
             found = ScenarioMeasures(built.verdict)
             if self.needs(studied, "margin"):
-                tilt, toward = _margin(built)
+                tilt, toward = margin_of(built)
                 found = replace(found, margin=tilt, toward=toward)
                 misses += _band_misses(studied, "margin", tilt, tilt)
             elif self.thorough:
                 with suppress(SimulationError):  # a margin that is only reported does not decide anything
-                    found = ScenarioMeasures(built.verdict, *_margin(built))
+                    found = ScenarioMeasures(built.verdict, *margin_of(built))
             if self.needs(studied, "slack"):
-                found = replace(found, slack=(slack := _slack(built)))
+                found = replace(found, slack=(slack := least_slack(built)))
                 misses += _band_misses(studied, "slack", slack, slack)
             if self.needs(studied, "room"):
-                found = replace(found, room=(room := _room(built)))
+                found = replace(found, room=(room := least_room(built)))
                 misses += _band_misses(studied, "room", room, room)
+            found = replace(found, places=self._places(studied, values, built))
+            if found.places and built.verdict != "stands":
+                misses.append((1.0, f"{studied.name}: it {built.verdict}"))
+            for formula, value in found.places.items():
+                misses += _band_misses(studied, formula, value, value)
             measures[studied.name] = found
+        for formula in study.place_formulas:
+            if not any(formula in found.places for found in measures.values()):
+                misses.append((1.0, f"{formula} has no value, since one of its pieces is not on the table"))
         for name, record in study.games:
             game = replay(record, pieces=self.piece_set(record.settings, values))
             problems = [f"turn {p.turn}: {p.message}" for p in (game.differs, game.illegal) if p]
             misses += [(1.0, f"{name}: {problem}") for problem in [*problems, *game.unmet][:1]]
-        for studied in study.subjects:  # the odds cost most, so they come last
+        for studied in study.subjects:  # builds with errors cost most, so they come last
+            if self.needs(studied, "as_built") and (self.thorough or not misses):
+                by_hand = as_built(self.trials(studied, values, builds[studied.name]))
+                measures[studied.name] = replace(measures[studied.name], as_built=by_hand)
+                misses += _band_misses(studied, "as_built", by_hand.low, by_hand.low)
+            elif self.needs(studied, "as_built"):
+                misses.append((0.0, ""))
             if self.counts_odds(studied) and (self.thorough or not misses):
                 stood, done = self._count(studied, self.trials(studied, values, builds[studied.name]))
                 span = interval(stood, done)
@@ -173,6 +186,16 @@ class CandidateMeasurer:
         texts = tuple(text for _, text in misses if text)
         return Candidate(values, round(wood, 3), FrozenMap(measures), texts, without_noise(shortfall), played)
 
+    def _places(
+        self, studied: StudiedScenario, values: Mapping[str, float], built: RunResult
+    ) -> FrozenMap[float]:
+        """The value of each of the study's formulas whose pieces this build has."""
+        if not (formulas := self.study.place_formulas):
+            return FrozenMap()
+        names = self.settings_for(studied.scenario.settings, values).resolve()[1].names
+        found = {formula: place_value(formula, built.recording.end.pieces, names) for formula in formulas}
+        return FrozenMap({formula: value for formula, value in found.items() if value is not None})
+
     def _count(self, studied: StudiedScenario, trials: Trials) -> tuple[int, int]:
         """Return how many trials stood and how many were run. Stop early once the required odds are out of
         reach.
@@ -180,8 +203,7 @@ class CandidateMeasurer:
         total, least = self.study.trials, studied.bands.get("odds", (0, 1))[0]
         stood = 0
         for number in range(total):
-            with suppress(InputError, SimulationError):  # a trial with no verdict does not stand
-                stood += trials(number).failure is None
+            stood += trials.stands(number)
             failed = number + 1 - stood
             if not self.thorough and number >= 19 and interval(total - failed, total)[0] < least:
                 return stood, number + 1
@@ -199,31 +221,6 @@ def _sagging_roads(studied: StudiedScenario, built: RunResult) -> list[tuple[flo
     ][:1]
 
 
-def _margin(built: RunResult) -> tuple[float, float | None]:
-    """The least tilt at which a build gives way, and its direction, in degrees."""
-    if built.verdict != "stands":
-        return 0.0, None
-    position = built.recording.end
-    failure, _ = weakest(position)
-    return (round(failure.tilt, 3), round(failure.toward, 1)) if failure else (90.0, None)
-
-
-def _room(built: RunResult) -> float:
-    """The least room of any placement, in mm. A piece that came to lie above its seat had none."""
-    placed = (
-        clip.shown[0] for clip in built.recording.clips if isinstance(clip.action, Place) and clip.shown
-    )
-    return 0.0 if any(piece.aimed for piece in placed) else Rooms(built.recording).least()
-
-
-def _slack(built: RunResult) -> float:
-    """The least shift of one piece that brings a build down, in mm. If none does, the greatest slack."""
-    if built.verdict != "stands":
-        return 0.0
-    found, most = slack_of(built.recording.end), FIGURES["slack"][1]
-    return min(round(found.mm, 3), most) if found else most
-
-
 def selfplay_misses(test: PlayTest, played: Mapping[str, Estimate]) -> list[tuple[float, str]]:
     """Return the size and message of each self-play requirement that its statistic's mean misses."""
     return [
@@ -239,17 +236,16 @@ def _excess(band: tuple[float, float], low: float, high: float) -> list[tuple[fl
     """
     least, most = band
     if low < least:
-        return [(max((least - low) / least, 1e-9), "at least", least)]
-    return [(max((high - most) / high, 1e-9), "at most", most)] if high > most else []
+        return [(max((least - low) / (abs(least) or 1), 1e-9), "at least", least)]
+    return [(max((high - most) / (abs(high) or 1), 1e-9), "at most", most)] if high > most else []
 
 
 def _band_misses(studied: StudiedScenario, figure: str, low: float, high: float) -> list[tuple[float, str]]:
     """Return the size and message of the miss, if a measurement's interval is outside the required band."""
-    show = {"margin": "{:.2f}°", "odds": "{:.1%}"}.get(figure, "{:.2f} mm").format
-    found = (
-        f"the odds are {show(low)} to {show(high)}" if figure == "odds" else f"the {figure} is {show(low)}"
-    )
+    name = {"as_built": "the margin as built"}.get(figure, f"the {figure}" if figure in FIGURES else figure)
+    show = {"margin": "{:.2f}°", "as_built": "{:.2f}°", "odds": "{:.1%}"}.get(figure, "{:.2f} mm").format
+    found = f"the odds are {show(low)} to {show(high)}" if figure == "odds" else f"{name} is {show(low)}"
     return [
         (size, f"{studied.name}: {found}, and must be {side} {show(bound)}")
-        for size, side, bound in _excess(studied.bands.get(figure, FIGURES[figure]), low, high)
+        for size, side, bound in _excess(studied.bands.get(figure, (-math.inf, math.inf)), low, high)
     ]

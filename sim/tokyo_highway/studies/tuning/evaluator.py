@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-import hashlib
-import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from ...files import values as typed
@@ -17,15 +14,15 @@ from ...files.loading import Pieces, overridden
 from ...files.piece_keys import without_noise
 from ...files.settings import PieceSettings
 from ...files.studies import Study
-from ...files.study_tables import FIGURES
 from ...files.tolerances import DEFAULT_TOLERANCE, read_tolerance
-from ...model import limits
 from ...model.errors import ExecutorError, InputError, SimulationError, Where
 from ...model.frozen import FrozenMap
 from ...model.results.tuning import Candidate, KeyInfluence, ScenarioMeasures
-from ...model.selfplay_stats import Estimate
+from ...model.selfplay_stats import STUDIED, Estimate
 from ...parallel import LocalPool, map_jobs, raise_if_machine_failed
 from ...progress import Progress, reporting
+from ...views.text import listed
+from ..cache import Cache
 from .candidates import CandidateMeasurer
 
 Key = tuple[bool, tuple[float, ...]]
@@ -47,9 +44,13 @@ class Evaluator:
         self._reported = (0, 0)
         self.start = self._start()  # this also reads every mesh, before any job is sent to a worker
         self.seen: dict[Key, Candidate] = {}
-        self._cache_file = None if cache is None else Path(cache) / f"{_fingerprint(measurer)}.jsonl"
-        self._cached = self._read()
-        self.cache_warnings: list[str] = []  # one, once a candidate could not be kept
+        study, settings = self.study, measurer.settings
+        meshes = [mesh for own in (*study.file_settings, settings) for mesh in own.mesh_files()]
+        self.cache = Cache(cache, (study, settings, measurer.seed), meshes)
+        self._cached: dict[Key, Candidate] = {
+            (thorough, tuple(fields["values"].values())): _candidate(fields)
+            for thorough, fields in self.cache.entries
+        }
 
     def _start(self) -> dict[str, float]:
         """Return the values that the study's files give the varied keys."""
@@ -117,16 +118,14 @@ class Evaluator:
                             f"the candidate {items[n]} crashed: {found!r}.{self._how_to_resume()}"
                         ) from found
                     self.seen[new[n]] = found
-                    self._write(thorough, found)
+                    self.cache.add([thorough, found.to_dict()])
                     self._report()
         except ExecutorError as error:
             raise ExecutorError(f"{error}{self._how_to_resume()}") from error
         return [self.seen[key] for key in keys]
 
     def _how_to_resume(self) -> str:
-        return " Finished candidates are kept, and the same command goes on from them." * bool(
-            self._cache_file and not self.cache_warnings
-        )
+        return " Finished candidates are kept, and the same command goes on from them." * self.cache.is_whole
 
     def ranking(self, around: Mapping[str, float]) -> tuple[list[KeyInfluence], list[str]]:
         """Rank the keys by measuring each at both ends of its range, and warn of any that has no effect."""
@@ -138,12 +137,16 @@ class Evaluator:
             group = found[2 * n : 2 * n + 2]
             if vary[key].low <= around[key] <= vary[key].high:
                 group.append(middle)
-            margin, odds, wood, slack, room = (
-                _spread(group, figure) for figure in ("margin", "odds", "wood", "slack", "room")
+            margin, odds, wood, slack, room, by_hand = (
+                _spread(group, figure) for figure in ("margin", "odds", "wood", "slack", "room", "as_built")
             )
             outcomes = {(len(c.misses), *(m.verdict for m in c.scenarios.values())) for c in group}
             played = FrozenMap({figure: _spread(group, figure) for figure in self.study.selfplay_figures})
-            ranking.append(KeyInfluence(key, margin, odds, wood, len(outcomes) > 1, played, slack, room))
+            places = FrozenMap({formula: _spread(group, formula) for formula in self.study.place_formulas})
+            decides = len(outcomes) > 1
+            ranking.append(
+                KeyInfluence(key, margin, odds, wood, decides, played, slack, room, by_hand, places)
+            )
             if key == "board.hole_depth" and not self._has_loose_holes(around):
                 warnings.append(
                     f"{key} has no effect on how a pillar holds: "
@@ -151,7 +154,7 @@ class Evaluator:
                 )
             elif (
                 margin < 0.15
-                and not any((odds, slack, room, *played.values()))
+                and not any((odds, slack, room, by_hand, *played.values(), *places.values()))
                 and len(outcomes) == 1
                 and vary[key].low < vary[key].high
             ):
@@ -164,6 +167,8 @@ class Evaluator:
                 one.margin,
                 one.slack,
                 one.room,
+                one.as_built,
+                *one.places.values(),
                 *one.selfplay.values(),
                 one.decides,
                 one.wood,
@@ -180,38 +185,6 @@ class Evaluator:
             return any(box["board.hole_diameter"] for box in boxes)
         return False
 
-    def _read(self) -> dict[Key, Candidate]:
-        if self._cache_file is None:
-            return {}
-        try:
-            self._cache_file.parent.mkdir(parents=True, exist_ok=True)
-            self._cache_file.touch()
-            lines = self._cache_file.read_text("utf-8", errors="replace").splitlines()
-        except OSError as error:
-            raise InputError(
-                f"{self._cache_file.parent}: trials cannot be kept there: {error.strerror}. "
-                "Choose another folder with --cache, or use --no-cache."
-            ) from None
-        kept = {}
-        for line in lines:
-            try:
-                thorough, fields = json.loads(line)
-                kept[thorough, tuple(fields["values"].values())] = _candidate(fields)
-            except (ValueError, KeyError, TypeError):
-                continue  # the half-written last line of a run that was killed
-        return kept
-
-    def _write(self, thorough: bool, candidate: Candidate) -> None:
-        if self._cache_file:
-            try:
-                with self._cache_file.open("a", encoding="utf-8") as file:
-                    file.write(f"\n{json.dumps([thorough, candidate.to_dict()])}")
-            except OSError as error:
-                self.cache_warnings = [
-                    f"the cache in {self._cache_file.parent} could not be written: {error.strerror}. "
-                    "The result is whole, but another run will measure some candidates again."
-                ]
-
 
 @contextmanager
 def open_evaluator(
@@ -227,12 +200,13 @@ def open_evaluator(
 ) -> Iterator[Evaluator]:
     """Check the options, and yield an `Evaluator` whose worker processes end with the block."""
     seed = typed.whole(seed, Where(("seed",)), 0, 2**62)
-    jobs = 1 if jobs is None else typed.whole(jobs, Where(("jobs",)), 1, limits.JOBS)
+    jobs = typed.jobs(jobs)
     # A scenario's parameter may be set from outside, though the study itself does not have it.
     inherited = {k: v for studied in study.subjects for k, v in studied.scenario.params.items()}
     whole = overridden(PieceSettings(params=FrozenMap(inherited)).then(study.settings), pieces, changes)
     params = {k: v for k, v in whole.params.items() if k in whole.origins}
     measurer = CandidateMeasurer(study, replace(whole, params=FrozenMap(params)), seed)
+    _check_bots_are_affected(measurer)
     with ExitStack() as stack:
         if executor is None and jobs > 1:
             executor = stack.enter_context(LocalPool(jobs))
@@ -240,40 +214,33 @@ def open_evaluator(
         yield Evaluator(measurer, executor, cache, report)
 
 
+def _check_bots_are_affected(measurer: CandidateMeasurer) -> None:
+    """Refuse to aim at a figure of the bots' games if every candidate would play the same games."""
+    study = measurer.study
+    used = {f"params.{name}" for name in measurer.base.then(measurer.settings).pieces_only().params}
+    aims = [aim.figure for aim in study.aims if aim.figure in STUDIED]
+    if aims and all(key.startswith("params.") and key not in used for key in study.vary):
+        raise study.where.at("vary").error(
+            f"the study aims at {aims[0]}, a figure of the bots' games, but {listed(list(study.vary))} "
+            "can change only the steps of a scenario. Vary a piece key, or aim at a scenario's figure."
+        )
+
+
 def _spread(group: Sequence[Candidate], figure: str) -> float:
     """Return the largest change of a measurement within any one scenario."""
     series = [[c.figure(figure) for c in group]]
-    if figure in FIGURES:
+    if figure != "wood" and figure not in STUDIED:
         names = {name for c in group for name in c.scenarios}
-        series = [
-            [getattr(c.scenarios[name], figure) for c in group if name in c.scenarios] for name in names
-        ]
+        series = [[c.scenarios[name].figure(figure) for c in group if name in c.scenarios] for name in names]
     known = [[value for value in values if value is not None] for values in series]
     return round(max((max(values) - min(values) for values in known if values), default=0.0), 3)
 
 
 def _candidate(fields: Mapping[str, Any]) -> Candidate:
     """Rebuild a candidate from its JSON in the cache."""
-    scenarios = {
-        name: ScenarioMeasures(**{**found, "interval": found["interval"] and tuple(found["interval"])})
-        for name, found in fields["scenarios"].items()
-    }
+    scenarios = {name: ScenarioMeasures.from_dict(found) for name, found in fields["scenarios"].items()}
     values = FrozenMap(fields["values"])
     played = FrozenMap({name: Estimate(e["mean"], *e["interval"]) for name, e in fields["selfplay"].items()})
     return Candidate(
         values, fields["wood"], FrozenMap(scenarios), tuple(fields["misses"]), fields["shortfall"], played
     )
-
-
-def _fingerprint(measurer: CandidateMeasurer) -> str:
-    """Hash everything that a result depends on: the study, the files that it names, the seed, and this
-    code.
-    """
-    study = measurer.study
-    digest = hashlib.sha256(repr((study, measurer.settings, measurer.seed)).encode())
-    for own in study.file_settings or [PieceSettings()]:
-        if mesh := own.then(measurer.settings).resolve()[0].car_mesh:
-            digest.update(mesh.data)
-    for path in sorted(Path(__file__).parents[2].rglob("*.py")):
-        digest.update(path.read_bytes())
-    return digest.hexdigest()[:32]

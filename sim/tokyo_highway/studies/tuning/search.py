@@ -1,28 +1,28 @@
-"""The search over a study's keys: SciPy's differential evolution and COBYLA, then a walk to the boundary."""
+"""The search over a study's keys: SciPy's differential evolution, then along and toward the boundary."""
 
 from __future__ import annotations
 
 import itertools
 import math
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
-from scipy.optimize import differential_evolution, minimize
+from scipy.optimize import differential_evolution
 from scipy.stats import qmc
 
 from ...files.piece_keys import without_noise
-from ...files.studies import Study
 from ...files.study_reader import Aim, Range
 from ...model.results.tuning import Candidate
+from .boundary import follow_boundary
 from .evaluator import Evaluator
 
 Score = Callable[[Candidate], float]
 Weights = Sequence[tuple[Aim, float]]
 MISSED = 1e12  # worse than any candidate that meets the requirements
 FINEST = 1 / 1000  # of a range
-SPARE = 0.002  # of a requirement
 TRISECTIONS = 4  # they leave 1/81 of a range, which is finer than odds can be measured
-EVOLVING, FOLLOWING = 0.4, 0.7  # of the evaluations, and of those that are then left
+EVOLVING, FOLLOWING = 0.25, 0.85  # of the evaluations, and of those that are then left
 
 
 def value_at(span: Range, share: float) -> float:
@@ -52,54 +52,6 @@ def scorer(weights: Weights) -> Score:
     return score
 
 
-def _follow_boundary(
-    study: Study,
-    weights: Weights,
-    start: np.ndarray,
-    budget: int,
-    evaluate: Callable[[np.ndarray], Candidate],
-) -> bool:
-    """Improve the aim along the boundary of the required margins and odds, where differential evolution is
-    slow.
-    """
-    free = [n for n, span in enumerate(study.vary.values()) if not span.choices]
-    if len(free) < 2 or budget < 3 * len(free) or not weights or not any(s.bands for s in study.subjects):
-        return False
-
-    def at(shares: np.ndarray) -> Candidate:
-        point = start.copy()
-        point[free] = np.clip(shares, 0, 1)
-        return evaluate(point)
-
-    def aim(shares: np.ndarray) -> float:
-        return _cost(weights, at(shares))
-
-    def to_spare(shares: np.ndarray) -> float:
-        """The least share by which a figure clears its least value, kept a hair on the safe side."""
-        found = at(shares)
-        if not found.met:
-            return -found.shortfall - SPARE
-        spare = [1.0]
-        for studied in study.subjects:
-            measures = found.scenarios[studied.name]
-            for figure, (least, _) in studied.bands.items():
-                value = (measures.interval or (None,))[0] if figure == "odds" else getattr(measures, figure)
-                if value is not None and least:
-                    spare.append(value / least - 1)
-        return min(spare) - SPARE
-
-    size = abs(aim(start[free])) or 1.0
-    minimize(
-        lambda shares: aim(shares) / size,
-        start[free],
-        method="COBYLA",
-        bounds=[(0, 1)] * len(free),
-        constraints={"type": "ineq", "fun": to_spare},
-        options={"rhobeg": 0.2, "tol": FINEST, "maxiter": budget},
-    )
-    return True
-
-
 def _largest_that_passes(passes: Callable[[Sequence[float]], list[bool]]) -> None:
     """Close in on the share of a range above which candidates miss, by trying two shares at a time."""
     low, high = 0.0, 1.0
@@ -116,7 +68,7 @@ def search(evaluator: Evaluator) -> list[Candidate]:
 
     A small grid of choices is tried in full, and the largest value of a lone tolerance is found by
     trisection. Otherwise a Latin hypercube gives the first candidates. Then,
-    for each aim, differential evolution breeds from the best so far, COBYLA follows the boundary of the
+    for each aim, differential evolution breeds from the best so far, `follow_boundary` follows that of the
     requirements, and ever smaller steps in each key refine the best.
 
     A seed always gives the same candidates, so a study can resume from its cache.
@@ -183,9 +135,13 @@ def search(evaluator: Evaluator) -> list[Candidate]:
                 updating="deferred",
                 vectorized=True,
             )
-        point, best = min(tried.values(), key=lambda item: score(item[1]))
-        followed = _follow_boundary(
-            study, weights, point, int((budget - len(tried)) * FOLLOWING), lambda p: evaluate([p])[0]
+        following = len(tried) + int((budget - len(tried)) * FOLLOWING)
+        followed = bool(weights) and follow_boundary(
+            study,
+            partial(_cost, weights),
+            list(tried.values()),
+            evaluate,
+            lambda most=following: len(tried) < most,
         )
         step = 1 / 128 if followed else 1 / 16
         while step >= FINEST and len(tried) + 2 * len(spans) <= budget:

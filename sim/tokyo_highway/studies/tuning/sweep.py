@@ -6,7 +6,7 @@ import itertools
 import re
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from ...files import values
@@ -22,9 +22,11 @@ from ...model.errors import Where, choices, quoted
 from ...model.results.tuning import SweepData
 from ...progress import Progress
 from ...views.candidate_tables import sweep_tables
-from ...views.plottable import Plotted
+from ...views.plottable import Plotted, Reported
+from ...views.report import Report, ReportTable
 from ...views.tabular import Tables, Tabular
-from ...views.tuning import describe_sweep
+from ...views.tuning import describe_sweep, sweep_answer, sweep_extremes, sweep_legend, sweep_rows
+from ..command_lines import command_line
 from .candidates import CandidateMeasurer
 from .evaluator import open_evaluator
 from .search import value_at
@@ -34,8 +36,30 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class SweepResult(SweepData, Plotted, Tabular):
+class SweepResult(SweepData, Plotted, Reported, Tabular):
     """A grid of candidates. It has the fields of `highway sweep --json`, and prints as its report."""
+
+    _measurer: CandidateMeasurer = field(repr=False, compare=False)
+    _command: str = field(repr=False, compare=False)
+
+    def _report(self) -> Report:
+        from . import illustrations
+
+        ends = sweep_extremes(self) or self.points[:1]
+        named = dict(zip((f"least {self.figure}", f"greatest {self.figure}"), ends, strict=False))
+        portraits = illustrations.portraits(self._measurer, named)
+        return Report(
+            title=self.title or "A sweep of the pieces",
+            answer=sweep_answer(self),
+            warnings=self.warnings,
+            plots=[self._figure()],
+            about_plots="Every piece set was measured with the same random errors.",
+            portraits=portraits,
+            collapse=illustrations.collapse(self._measurer, ends[0]),
+            tables=[ReportTable(sweep_legend(self), sweep_rows(self))],
+            assumptions=illustrations.assumptions(self._measurer, portraits),
+            command=self._command,
+        )
 
     def csv(self, path: PathLike | None = None, table: str | None = None) -> str:
         """One of the `tables` as CSV, which is returned even if it is also saved at `path`."""
@@ -102,11 +126,23 @@ def sweep(
         # While one key is ranked, the others are held at the files' values, or as near as the grid comes.
         held = {key: min(max(start[key], axis[0]), axis[-1]) for key, axis in zip(chosen, axes, strict=True)}
         ranking, warnings = evaluator.ranking({**start, **held})
-        warnings += [*_grid_warnings(evaluator.measurer, grid, chosen), *evaluator.cache_warnings]
+        warnings += [*_grid_warnings(evaluator.measurer, grid, chosen), *evaluator.cache.warnings]
     named = (name for name in FIGURES if any(evaluator.measurer.needs(s, name) for s in study.subjects))
     figure = "odds" if any(point.figure("odds") is not None for point in found) else next(named, "margin")
+    figure = next((aim.figure for aim in study.aims if aim.figure in study.place_formulas), figure)
     figure = next(iter(study.selfplay_figures), figure)
-    return SweepResult(study.title, tuple(chosen), figure, tuple(found), tuple(ranking), tuple(warnings))
+    ranges = [f"{key}={_range_words(span)}" for key, span in study.vary.items()] if vary else None
+    flags = {"vary": ranges, "key": None if vary else keys, "points": points, "seed": seed}
+    command = command_line(
+        "sweep", study.documents[0] if vary else study, sweep, **flags, pieces=pieces, set=set
+    )
+    fields = (study.title, tuple(chosen), figure, tuple(found), tuple(ranking), tuple(warnings))
+    return SweepResult(*fields, evaluator.measurer, command)
+
+
+def _range_words(span: Range) -> str:
+    """A range as `--vary` takes it."""
+    return ",".join(f"{value:g}" for value in span.choices) or f"{span.low:g}:{span.high:g}"
 
 
 def _grid_warnings(

@@ -22,16 +22,19 @@ from ...model.errors import SimulationError
 from ...model.frozen import FrozenMap
 from ...model.results.tuning import Candidate, ScenarioMeasures, TuneData
 from ...parallel import map_jobs, raise_if_machine_failed
+from ...play.run import beyond_the_box
 from ...progress import Progress
 from ...rules.editions import piece_set_warnings
 from ...views.candidate_tables import tune_tables
-from ...views.plottable import Plotted
+from ...views.plottable import Plotted, Reported
+from ...views.report import Report, ReportTable
 from ...views.tabular import Tables, Tabular
-from ...views.tuning import describe_tune
+from ...views.tuning import describe_tune, tune_answer, tune_rows
+from ..command_lines import command_line
 from ..intervals import interval
 from ..stability.trials import Trials
 from ..stability.weakest import weakest
-from .candidates import selfplay_misses
+from .candidates import CandidateMeasurer, selfplay_misses
 from .evaluator import Evaluator, open_evaluator
 from .search import scorer, search
 
@@ -43,10 +46,30 @@ CHECK_TRIALS = 60  # at most; each is simulated in full
 
 
 @dataclass(frozen=True)
-class TuneResult(TuneData, Plotted, Tabular):
+class TuneResult(TuneData, Plotted, Reported, Tabular):
     """What a study found. It has the fields of `highway tune --json`, and prints as its report."""
 
     piece_set: PieceSet | None = field(repr=False)  # the winner, ready to save
+    _measurer: CandidateMeasurer = field(repr=False, compare=False)
+    _command: str = field(repr=False, compare=False)
+
+    def _report(self) -> Report:
+        from . import illustrations
+
+        chosen = {"at the start": self.start, "the best" if self.best else "the nearest": self.winner}
+        portraits = illustrations.portraits(self._measurer, chosen)
+        return Report(
+            title=self.title or "A study of the pieces",
+            answer=tune_answer(self),
+            warnings=self.warnings,
+            plots=[self._figure()],
+            about_plots="Each dot is a piece set that was tried.",
+            portraits=portraits,
+            collapse=illustrations.collapse(self._measurer, self.winner),
+            tables=[ReportTable("Before and after, with 95% intervals", tune_rows(self))],
+            assumptions=illustrations.assumptions(self._measurer, portraits),
+            command=self._command,
+        )
 
     def _tables(self) -> Tables:
         return tune_tables(self)
@@ -93,7 +116,7 @@ def tune(
         start, measured = evaluator.evaluate([evaluator.start, winner.values], thorough=True)
         ranking, warnings = evaluator.ranking(winner.values)
         check = _recheck(evaluator, measured, warnings) if winner.met else None
-    warnings += [*_idle_tolerances(evaluator), *evaluator.cache_warnings]
+    warnings += [*_idle_tolerances(evaluator), *evaluator.cache.warnings]
     piece_set = _piece_set(evaluator, winner) if winner.met else None
     if piece_set:
         # The saved set leaves out the keys that only a scenario gives, so it may differ from the studied one.
@@ -116,6 +139,8 @@ def tune(
         evaluations=len(tried),
         tried=tuple(tried),
         piece_set=piece_set,
+        _measurer=evaluator.measurer,
+        _command=command_line("tune", study, tune, seed=seed, pieces=pieces, set=set),
     )
 
 
@@ -134,7 +159,9 @@ def _check_trials(study: Study) -> None:
 def _idle_tolerances(evaluator: Evaluator) -> list[str]:
     """Warn if the study has imperfect wood, but judges its candidates only by builds with no errors."""
     study = evaluator.study
-    if study.selfplay or any(evaluator.measurer.needs(studied, "odds") for studied in study.subjects):
+    if study.selfplay or any(
+        evaluator.measurer.needs(one, figure) for one in study.subjects for figure in ("odds", "as_built")
+    ):
         return []
     return [
         f"{key} did not count in the search: only odds and bots' games have random errors. "
@@ -164,6 +191,7 @@ def _recheck(evaluator: Evaluator, winner: Candidate, warnings: list[str]) -> Ca
     for studied in evaluator.study.subjects:
         found, built = winner.scenarios[studied.name], measurer.build(studied.scenario, winner.values)
         again = ScenarioMeasures(built.verdict)
+        warnings += [f"{studied.name}: {note.message}." for note in beyond_the_box(built.recording)]
         if built.close:
             warnings.append(
                 f"{studied.name}: with the winner it {built.verdict}, but that is a close call "

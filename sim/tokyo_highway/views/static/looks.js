@@ -151,6 +151,23 @@ function jointMesh({ at, margin, range: [least, most] = [0, 20] }) {
   return mesh;
 }
 
+// An arrow from `tail` to the point `at` which a force acts. It is drawn over the pieces.
+function forceMesh({ at, tail }) {
+  const way = new THREE.Vector3(...tail).sub(new THREE.Vector3(...at));
+  const long = way.length();
+  const head = Math.min(long, Math.max(5, long / 6));
+  const rings = [[0, 0], [head * 0.4, head], [head * 0.12, head], [head * 0.12, long], [0, long]]; // radius and height
+  const sides = 8;
+  const corner = (ring, side) => ring * sides + (side % sides);
+  const around = [...Array(sides).keys()];
+  const vertices = rings.flatMap(([radius, z]) => around.flatMap((n) => [radius * Math.cos((2 * Math.PI * n) / sides), radius * Math.sin((2 * Math.PI * n) / sides), z]));
+  const faces = [0, 1, 2, 3].flatMap((r) => around.flatMap((n) => [corner(r, n), corner(r + 1, n + 1), corner(r + 1, n), corner(r, n), corner(r, n + 1), corner(r + 1, n + 1)]));
+  const mesh = new THREE.Mesh(geometryOf({ vertices, faces }), new THREE.MeshBasicMaterial({ color: "#0b3d91", transparent: true, depthTest: false }));
+  mesh.position.fromArray(at);
+  mesh.quaternion.setFromUnitVectors(new THREE.Vector3(0, 0, 1), way.normalize());
+  return Object.assign(mesh, { renderOrder: 0.5 });
+}
+
 function ownerMarks(road) {
   const { colour, size: [length, width, height] } = road;
   const corners = MARK_CORNERS[colour];

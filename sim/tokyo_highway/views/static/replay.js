@@ -11,7 +11,8 @@ function builtPoints() {
   return points;
 }
 
-function describeJoint({ piece, on, load, margin, range }) {
+function describeJoint({ piece, on, load, margin, range, force }) {
+  if (force) return `${on} pushes ${piece}\nwith ${Math.hypot(...force).toFixed(1)} grams`;
   const holds = margin === null ? "its margin is not known" : `holds ${margin < range[1] ? "until" : "when"} the table tilts ${margin.toFixed(1)}°`;
   return `${piece} on ${on}\ncarries ${load.toFixed(1)} grams\n${holds}`;
 }
@@ -23,6 +24,7 @@ class Replay {
     this.playing = false;
     this.cast = new Cast(stage, playback);
     this.joints = (playback.joints ?? []).map((joint) => stage.addJoint({ ...joint, range: playback.jointRange }));
+    this.forces = (playback.forces ?? []).map((force) => stage.addJoint(force, forceMesh));
     const weak = this.joints.find((mesh) => mesh.userData.weak);
     this.weakFlag = weak && stage.addFlag(weak, `▼ weak joint: ${weak.userData.piece} on ${weak.userData.on}, ${weak.userData.margin.toFixed(1)}°`, "failure");
     if (this.joints.length) this.explainJoints();
@@ -39,6 +41,7 @@ class Replay {
     byId("strongest").textContent = `${most} and more`;
     byId("unknown").hidden = playback.joints.every(({ margin }) => margin !== null);
     byId("legend").hidden = false;
+    byId("forces").onchange = () => this.seek(this.time);
     const toward = playback.downhill;
     if (toward !== null) this.stage.compass.mark = { toward, text: `downhill toward ${Math.round(toward) % 360}°` };
   }
@@ -50,6 +53,7 @@ class Replay {
     this.cast.seek(this.drawnTime(), { scores: this.scoresAt(line) });
     const built = this.joints.length > 0 && time >= playback.duration;
     for (const joint of this.joints) joint.visible = built;
+    for (const arrow of this.forces) arrow.visible = built && byId("forces").checked;
     if (this.weakFlag) this.weakFlag.hidden = !built;
     this.stage.follow(this.followed().flatMap((mesh) => cornersOf(mesh.userData, mesh)));
     this.showControls();

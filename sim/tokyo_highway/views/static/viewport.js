@@ -23,6 +23,7 @@ class Stage {
     this.scene = new THREE.Scene();
     this.scene.background = new THREE.Color("#e4e1da");
     this.table = new THREE.Group(); // the board's axes, which tilt and shake
+    this.tiltInView = new THREE.Quaternion(); // the table's, when a named view was last fitted
     this.setProps(board, meshes);
     const sky = new THREE.HemisphereLight("#ffffff", "#a09684", 1.7);
     sky.position.set(0, 0, 1);
@@ -81,8 +82,8 @@ class Stage {
     return mesh;
   }
 
-  addJoint(joint) {
-    const mesh = Object.assign(jointMesh(joint), { userData: joint });
+  addJoint(joint, meshOf = jointMesh) {
+    const mesh = Object.assign(meshOf(joint), { userData: joint });
     this.table.add(mesh);
     this.pieces.push(mesh);
     return mesh;

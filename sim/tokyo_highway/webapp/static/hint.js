@@ -1,4 +1,4 @@
-// The Hint button, and the best move that the server finds: its ghost, its sentence and the players' chances.
+// The Hint button, and the best move or the fix that the server finds: its ghost, its sentence and the players' chances.
 
 class HintPanel {
   constructor(connection, scene) {
@@ -12,7 +12,7 @@ class HintPanel {
     this.connection.poll(); // which is quicker during a search
   }
 
-  show({ hint, playing, player, version }) {
+  show({ hint, playing, player, version, mode }) {
     Object.assign(byId("ask-hint"), { disabled: !playing, ariaPressed: Boolean(hint), title: hint ? "Take the hint away (H)" : "Show the best move (H)" });
     const shown = JSON.stringify([hint, version]); // a new version clears the stage
     if (shown === this.shown) return;
@@ -22,7 +22,7 @@ class HintPanel {
     byId("best-words").textContent = text;
     byId("best-chances").replaceChildren();
     if (chances) showChances(byId("best-chances"), chances);
-    byId("play-hint").hidden = !playable;
-    this.scene.stage.showBestMove(pieces, `Hint for ${player}`);
+    Object.assign(byId("play-hint"), { hidden: !playable, textContent: mode === "game" ? "Play it" : "Build it so" });
+    this.scene.stage.showBestMove(pieces, mode === "game" ? `Hint for ${player}` : "Fix");
   }
 }

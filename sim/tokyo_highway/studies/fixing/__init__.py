@@ -1,0 +1,1 @@
+"""Small changes that mend a structure."""
