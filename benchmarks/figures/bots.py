@@ -2,7 +2,6 @@
 
 import random
 import tempfile
-from collections import Counter
 from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
@@ -11,9 +10,6 @@ from typing import Any
 from scipy.stats import chisquare
 
 import tokyo_highway as th
-from tokyo_highway.bots.boxed.careful import ranked_moves
-from tokyo_highway.bots.boxed.plan import plan_of
-from tokyo_highway.bots.buildings import random_buildings
 from tokyo_highway.model.editions import EDITIONS, PLAYERS
 from tokyo_highway.parallel import cores, processes
 from tokyo_highway.views.selfplay import estimated
@@ -78,32 +74,64 @@ def rule_options(options: Options) -> str:
     with processes(cores()) as pool:
         play = partial(th.selfplay, games=games, seed=SEED, executor=pool)
         rows = [(named(rules), *cells(play(rules=rules), *figures)) for rules in RULE_VARIANTS]
-        duel = play(bots="search", rules={"preset": "duel"})
-    rows.append(("`preset=duel`, with `search` bots", *cells(duel, *figures)))
     return table((f"{games} games each", "Red wins", "Blue wins", "Draws", "Turns", "Collapses"), rows)
 
 
-def result_on_plan(players: int, number: int) -> str:
-    """The result of one boxed game between `careful` bots on the plan, where nothing is simulated."""
-    rules, rng = {**BOXED, "players": players}, random.Random(f"{players} {number}")
-    box = th.Game(rules=rules).history.state.position.box
-    plan = plan_of(th.Game(rules=rules, setup={"buildings": random_buildings(rules, box, rng)}).history.state)
-    while plan.result == "unfinished":
-        moves = ranked_moves(plan, rng)
-        plan = plan.after(moves[0]) if moves else plan.after_stuck()
-    return plan.result
+@figure(ACCURACY)
+def duel(options: Options) -> str:
+    figures = ("red", "blue", "draw", "unfinished", "turns", "collapses")
+    rows = []
+    for bots in ("careful", "search"):
+        found = th.selfplay(
+            games=options.count(200), seed=SEED, bots=bots, rules={"preset": "duel"}, jobs=cores()
+        )
+        rows.append((f"`{bots}`", found.games, *cells(found, *figures)))
+    return table(
+        ("Bots", "Games", "Red wins", "Blue wins", "Draws", "Unfinished", "Turns", "Collapses"), rows
+    )
 
 
 @figure(ACCURACY)
 def seats(options: Options) -> str:
-    rows, games = [], options.count(200)
-    for players in (2, 3, 4):
-        results = Counter(each(partial(result_on_plan, players), range(games)))
-        wins = [results[player] for player in PLAYERS[:players]]
-        shares = [share_with_interval(count, games) for count in wins] + [""] * (len(PLAYERS) - players)
-        draws = share_with_interval(results["draw"], games)
-        rows.append((f"{players} players", *shares, draws, f"{chisquare(wins).pvalue:.2g}"))
-    return table((f"{games} games each", "First seat wins", "Second", "Third", "Fourth", "Draws", "p"), rows)
+    rows = []
+    for bots, players, full in (
+        ("careful", 2, 400),
+        ("careful", 3, 400),
+        ("careful", 4, 400),
+        ("search", 2, 100),
+    ):
+        games, rules = options.count(full), {**BOXED, "players": players}
+        found = th.selfplay(games=games, seed=SEED, bots=bots, rules=rules, engine="plan", jobs=cores())
+        shares = cells(found, *found.wins) + [""] * (len(PLAYERS) - players)
+        chance = f"{chisquare(list(found.wins.values())).pvalue:.2g}"
+        rows.append((f"{players} `{bots}` bots", games, *shares, *cells(found, "draw"), chance))
+    return table(("Players", "Games", "First seat wins", "Second", "Third", "Fourth", "Draws", "p"), rows)
+
+
+def equal_designs(match: Match, pool: list[Played], designs: int, games: int, seed: int) -> tuple[bool, int]:
+    """Whether a comparison settles any difference, and its games. With 0 `games`, it runs until settled."""
+    rng = random.Random(f"{designs} {games} {seed}")
+    paired = PairedGames([match.rules] * designs, usual_figures("auto"), until_settled=not games)
+    while paired.games < (games or CHECKS[-1]) and not paired.may_stop():
+        paired.count(rng.choices(pool, k=designs))
+    return any(one.settled for n in range(designs) for one in paired.differences(n).values()), paired.games
+
+
+@figure(ACCURACY)
+def comparisons(options: Options) -> str:
+    rules, bots = read_rules(FORCED, Where()), (bot_named("careful", Where()),) * 2
+    match = Match(bots, rules, th.PieceSet(), 2.0, SEED)
+    pool, rows = each(match, range(options.count(200))), []
+    for designs, games, full in ((2, 20, 1000), (2, 0, 400), (12, 100, 400), (12, 0, 100)):
+        job = partial(equal_designs, match, pool, designs, games)
+        wrong, played = zip(*each(job, range(options.count(full))), strict=True)
+        stop = (
+            f"After {games} games"
+            if games
+            else f"When settled: a median of {statistics.median(played):g} games"
+        )
+        rows.append((designs, stop, share(sum(wrong), len(wrong))))
+    return table(("Equal designs", "It stops", "Comparisons with any settled difference"), rows)
 
 
 @figure(ACCURACY)

@@ -149,3 +149,25 @@ def selfplay(options: Options) -> str:
         times = (f"{pick(seconds):.2f} s" for pick in (statistics.mean, max))
         rows.append((edition.capitalize(), f"{unsteadiness} mm", *times, finished.count(False)))
     return table((f"{count} games of `careful` bots", "Hand error", "Mean", "Longest", "Unfinished"), rows)
+
+
+@figure(SPEED)
+def design_questions(options: Options) -> str:
+    def command(*words: str) -> Callable[[], object]:
+        return partial(
+            subprocess.run, [sys.executable, "-m", "tokyo_highway", *words], check=True, capture_output=True
+        )
+
+    games = str(options.count(400))
+    jobs = {
+        "`margin city --trials 0`": command("margin", "city", "--trials", "0"),
+        "`margin city`, with 20 builds for the margin as built": command("margin", "city"),
+        "`fix cantilever`": command("fix", "cantilever"),
+        f"{games} boxed games with `--engine plan`": command(
+            "selfplay", "--engine", "plan", "--rule", "edition=boxed", "--games", games
+        ),
+    }
+    seconds = medians(*jobs.values(), rounds=1, clock=time.perf_counter)
+    return table(
+        ("Command", "Time, start-up included"), zip(jobs, (f"{one:.1f} s" for one in seconds), strict=True)
+    )

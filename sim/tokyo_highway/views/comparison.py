@@ -123,7 +123,9 @@ def _about_games(design: DesignResult, base: DesignResult, asked: Sequence[str])
             said.append(f"{_change(name, found[name].mean > 0)}, {amounts}")
         else:
             span = estimated(name, found[name]).partition("(")[2].removesuffix(")")
-            said.append(f"no clear change in {noun_of(name)}, {amounts} (the true difference lies within {span})")
+            said.append(
+                f"no clear change in {noun_of(name)}, {amounts} (the true difference lies within {span})"
+            )
     told = [name for name in asked if name not in PLAYERS or len(asked) == 1]
     more = [
         _change(n, one.mean > 0) for n, one in found.items() if one.settled and n not in told and "." not in n
