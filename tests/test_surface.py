@@ -25,7 +25,7 @@ ARGUMENTS = {
     "run": "scenario * pieces set skipping progress",
     "replay": "record * pieces set follow until fit progress",
     "review": "record * seed positions unsteadiness follow until fit jobs executor pieces set progress",
-    "margin": "scenario * toward engine trials tolerance seed jobs pieces set until progress",
+    "margin": "scenario * toward engine trials tolerance seed jobs executor pieces set until progress",
     "odds": "scenario * trials seed engine tolerance error_costs jobs executor pieces set until progress",
     "tune": "study * seed jobs executor cache pieces set progress",
     "sweep": "study * vary keys points seed jobs executor cache pieces set progress",

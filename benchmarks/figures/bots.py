@@ -1,6 +1,7 @@
 """How well the bots play, and what the rule options and the dimensions do in their games."""
 
 import random
+import statistics
 import tempfile
 from collections.abc import Mapping
 from functools import partial
@@ -10,11 +11,17 @@ from typing import Any
 from scipy.stats import chisquare
 
 import tokyo_highway as th
+from tokyo_highway.bots.players import bot_named
+from tokyo_highway.files.records import read_rules
 from tokyo_highway.model.editions import EDITIONS, PLAYERS
+from tokyo_highway.model.errors import Where
+from tokyo_highway.model.selfplay_stats import usual_figures
 from tokyo_highway.parallel import cores, processes
+from tokyo_highway.studies.selfplay.match import Match, Played
+from tokyo_highway.studies.selfplay.paired_games import CHECKS, PairedGames
 from tokyo_highway.views.selfplay import estimated
 
-from ..harness import ACCURACY, Options, each, figure, share_with_interval, table
+from ..harness import ACCURACY, Options, each, figure, share, share_with_interval, table
 
 SEED = 2000
 FORCED = {"spare_car": "forced"}

@@ -1,6 +1,8 @@
 """What large structures, trials and games cost."""
 
 import statistics
+import subprocess
+import sys
 import time
 from collections.abc import Callable, Mapping
 from functools import partial

@@ -17,10 +17,9 @@ DUEL = {"preset": "duel"}
 
 def paired(name, firsts, seconds):
     totals = PairedTotals()
-    games = [(n, side, value) for side, own in enumerate((firsts, seconds)) for n, value in enumerate(own)]
-    for number, side, value in random.Random(0).sample(games, len(games)):
-        totals.count(number, side, Counter({name: value}))
-    return totals.differences([name])[name]
+    for first, second in zip(firsts, seconds, strict=True):
+        totals.count(Counter({name: first}), Counter({name: second}))
+    return totals.difference(name)
 
 
 def test_a_paired_mean_has_the_interval_of_a_paired_t_test():

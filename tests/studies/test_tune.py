@@ -47,6 +47,7 @@ def test_a_parameter_against_an_expectation():
 
 def test_odds_must_lie_in_their_band_with_their_whole_interval():
     """A block whose centre is x inside an edge stands as often as the normal curve is below x / 4."""
+from tokyo_highway.studies.stability import measures
     ledge = {"block": "ledge", "size": [60, 200, 30], "at": [0, 0], "fixed": True}
     perched = th.Scenario(
         [ledge, {"block": "b", "size": [20, 10, 5], "on": "ledge", "along": "30 - x"}], params={"x": 1}
@@ -251,7 +252,7 @@ def test_a_tilt_that_blows_up_gives_no_margin(monkeypatch):
     monkeypatch.setattr(sys.modules[th.tune.__module__], "weakest", blow_up)
     found = th.tune(thinnest(STOCK))
     assert found.check.figure("margin") is None and "could not check the margin" in found.warnings[0]
-    monkeypatch.setattr(sys.modules[CandidateMeasurer.__module__], "weakest", blow_up)
+    monkeypatch.setattr(measures, "weakest", blow_up)
     assert "no verdict" in th.tune(thinnest(STOCK)).binding
     unrequired = th.tune(th.Study([PILLAR], vary=STOCK, minimize="wood"))
     assert unrequired.best == {"pillar.diameter": 8} and unrequired.winner.figure("margin") is None

@@ -17,7 +17,7 @@ def quick(monkeypatch):
     monkeypatch.setattr(hints, "POSITIONS", 100)
 
 
-def do(session, name, **more):
+def do(session, name, /, **more):
     with session.lock:
         commands.run_command(session, {"do": name, **more})
 
@@ -90,3 +90,16 @@ def test_a_step_stops_the_search(session, monkeypatch):
     do(session, "play", step=WEST)
     assert page_state(session)["hint"] is None
     assert isinstance(search.exception(), Cancelled)
+
+
+def test_the_sandbox_offers_a_fix_after_a_fall(session):
+    do(session, "open", source="example", name="cantilever")
+    while not session.hint.found:
+        time.sleep(0.02)
+    offered = page_state(session)["hint"]
+    assert offered["text"].startswith("A fix: Shift deck")
+    assert {piece["id"] for piece in offered["pieces"]} == {"deck", "load"}
+    do(session, "play-hint")
+    assert session.timeline.now.verdict == "stands" and not session.hint
+    do(session, "undo")
+    assert session.timeline.now.verdict == "collapses"

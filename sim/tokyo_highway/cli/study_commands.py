@@ -27,10 +27,15 @@ from . import outputs
 from .arguments import cache, changes, pairs, running, tolerance
 from .console import INTERRUPTED, complain, progress_bar, say, show
 
+STEPS_FOR_A_WORKER = 150  # of the builds of `margin`; fewer are done sooner than a process starts
+PIECES_IN_A_TURN = 4
+
 
 def margin_command(arguments: SimpleNamespace) -> int:
     scenario = load_scenario_or_game(arguments.file, arguments.pieces, changes(arguments))
     outputs.check(arguments)
+    steps = len(scenario.steps) if isinstance(scenario, Scenario) else len(scenario.turns) * PIECES_IN_A_TURN
+    jobs = min(arguments.jobs or cores(), arguments.trials * steps // STEPS_FOR_A_WORKER)
     from ..studies.stability.margin import margin
 
     with progress_bar("Building, then tilting") as progress:
@@ -42,7 +47,7 @@ def margin_command(arguments: SimpleNamespace) -> int:
             trials=arguments.trials,
             tolerance=tolerance(arguments),
             seed=arguments.seed,
-            jobs=arguments.jobs or cores(),
+            jobs=max(jobs, 1),
             pieces=arguments.pieces,
             set=changes(arguments),
             progress=progress,

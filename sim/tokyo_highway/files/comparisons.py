@@ -11,16 +11,16 @@ from ..model import limits
 from ..model.box import foreign_keys
 from ..model.editions import EDITIONS
 from ..model.errors import Where, choices
-from ..model.frozen import FrozenMap
+from ..model.frozen import FrozenMap, thaw
 from ..model.selfplay_stats import MEANS, SHARES, TENSION, figures_for
 from . import disk, values
-from .file_kinds import Document, FileTable, locate
+from .file_kinds import Document, FileTable, heading, locate
 from .piece_sets import PieceSet, read_settings
 from .records import changed_rules
 from .scenarios import Scenario, resolve_scenario
-from .settings import PieceSettings, flat_keys
+from .settings import PieceSettings
 from .single_files import load_named
-from .studies import Override
+from .studies import Override, path_from
 from .study_reader import PlayTest, StudyReader
 from .study_tables import MOST_FILES
 from .tables import (
@@ -129,7 +129,7 @@ class Comparison(Document):
     trials: int
     games: int | None  # if `[selfplay]` gives their number
     where: Where = field(compare=False, repr=False)
-    _designs: tuple[tuple[Mapping[str, Any], PieceSettings], ...]  # as typed, and their own pieces
+    _designs: tuple[tuple[Mapping[str, Any], PieceSettings], ...]  # their keys, and their pieces
     _selfplay: Mapping[str, Any] | None
     _tolerance: Any
     _piece_files: tuple[str, ...] = field(compare=False, repr=False)
@@ -176,13 +176,8 @@ class Comparison(Document):
             if pieces is not None and not isinstance(pieces, Mapping | PieceSet):
                 name, pieces = load_named(PieceSet, pieces, folder or Path(), here.at("pieces"))
                 piece_files.append(str(Path(folder or "", name)))
-            shown = {
-                key: value.settings.pieces if isinstance(value, PieceSet) else value
-                for key, value in typed.items()
-            }
-            designs.append(
-                (values.plain(shown, here), read_settings(pieces, typed.get("params"), here, folder))
-            )
+            own = read_settings(pieces, typed.get("params"), here, folder)
+            designs.append((values.plain({**typed, **own.tables(Path(folder or "", "file"))}, here), own))
         selfplay = None if file.selfplay is None else values.plain(file.selfplay, where)
         test = reader.play_test(selfplay, FrozenMap(), PieceSettings())
         vars(self).update(
@@ -197,6 +192,30 @@ class Comparison(Document):
             _selfplay=selfplay,
             _tolerance=values.plain(file.tolerance, where),
             _piece_files=tuple(piece_files),
+        )
+
+    def save(self, path: disk.PathLike) -> None:
+        """Write it as TOML or JSON. A scenario that has no file is saved beside it."""
+        target = Path(path)
+        disk.check_writable(path)
+        disk.check_distinct(
+            [path], [*self.design_files, *(file for one in self.documents for file in one.where.parts)]
+        )
+        table = {
+            **heading(self.title),
+            "scenarios": [
+                path_from(target, one, f"{target.stem}-scenario-{n}")
+                for n, one in enumerate(self.documents, 1)
+            ],
+            "figures": self.figures,
+            "trials": self.trials,
+            "tolerance": self._tolerance,
+            **self.settings.tables(path),
+            "selfplay": self._selfplay,
+            "design": [{**typed, **own.tables(path)} for typed, own in self._designs],
+        }
+        disk.write_table(
+            path, thaw({key: value for key, value in table.items() if value not in (None, (), [])})
         )
 
     @property
@@ -273,8 +292,6 @@ class Comparison(Document):
             **read_tolerance(table.tolerance, where.at("tolerance"), numbers),
         }
         shown = {key: value for key, value in typed.items() if key != "name"}
-        if isinstance(shown.get("pieces"), Mapping):
-            shown["pieces"] = flat_keys(shown["pieces"], where)
         return Design(table.name, shown, FrozenMap(errors), tuple(settings), test, for_games)
 
     def _play_test(self, design: DesignTable, pieces: PieceSettings, where: Where) -> PlayTest:

@@ -7,6 +7,7 @@ import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -181,11 +182,7 @@ class Study(Document):
         """
         target = Path(path)
 
-        def named(document: Scenario | Record, name: str) -> str:
-            if not document.where.parts:
-                return _save_without_replacing(document, target.parent, name)
-            return Path(os.path.relpath(document.where.parts[0], target.absolute().parent)).as_posix()
-
+        named = partial(path_from, target)
         disk.check_writable(path)
         meshes = [mesh for settings in (*self.file_settings, self.settings) for mesh in settings.mesh_files()]
         disk.check_distinct(
@@ -230,6 +227,13 @@ def _check_varied_keys(ranges: Mapping[str, Range], users: Sequence[PieceSetting
                 f"only the {owner} edition has this key, and the study uses the {others.pop()} edition. "
                 f"{choices(key.replace('pillar', 'disc'), (k for k in DEFAULTS if not k.startswith(starts)))}"
             )
+
+
+def path_from(target: Path, document: Scenario | Record, stem: str) -> str:
+    """How a file at `target` names a document. One that has no file is first saved beside it."""
+    if not document.where.parts:
+        return _save_without_replacing(document, target.parent, stem)
+    return Path(os.path.relpath(document.where.parts[0], target.absolute().parent)).as_posix()
 
 
 def _save_without_replacing(document: Scenario | Record, folder: Path, stem: str) -> str:

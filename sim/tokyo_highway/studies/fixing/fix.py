@@ -133,7 +133,7 @@ def _chains(problem: Problem, most: int, report: Progress) -> list[list[Mended]]
     """The single changes that solve a problem. If none does, one for its first trouble, and then the rest."""
     if found := _single_changes(problem, report):
         return [[one] for one in found]
-    part, later = _first_trouble(problem)
+    part, later = (None, ()) if problem.gave_up else _first_trouble(problem)
     for first in _single_changes(part, report)[:1] if part and most > 1 else ():
         steps = (*first.steps, *later)
         rest = Problem(

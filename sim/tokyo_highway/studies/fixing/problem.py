@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ...files.piece_sets import piece_set_of
 from ...files.scenarios import Scenario, resolve_scenario, without_last_tilts
 from ...files.settings import PieceSettings
-from ...model.actions import Move, Place
+from ...model.actions import Move, Place, Tilt
 from ...model.errors import InputError, SimulationError
 from ...model.frozen import FrozenMap, changed
 from ...model.position import Position
@@ -25,8 +25,8 @@ FALLS = -1.0  # the score of steps that do not stand
 SPARE = 0.05  # degrees over the wanted margin, so that the check at the end agrees
 STIRRED = 0.2  # mm; a piece that went this far takes part in a fall
 MOST_SUSPECTS = 8
-# The work that failed attempts may take for one piece, counted in actions. PyBullet makes one cost more.
-MOST_WORK, ENGINE_WORK = 1_500, 100
+# The work that failed attempts may take in all, counted in gentle actions of about a millisecond.
+MOST_WORK, READING_WORK, TILT_WORK, ENGINE_WORK = 16_000, 2, 40, 150
 
 
 class Mended(NamedTuple):
@@ -114,7 +114,7 @@ class Problem:
     def score(self, steps: Steps, to_beat: float = FALLS) -> float:
         """The margin of these steps, up to what is enough; or `FALLS`. Up to `to_beat` it may be too high."""
         beat()
-        if self._work > MOST_WORK:
+        if self._work > MOST_WORK / (2 * len(self.suspects)):  # for its shifts, or for its counterweights
             self.gave_up = True
             return FALLS
         with suppress(InputError, SimulationError):
@@ -155,9 +155,9 @@ class Problem:
         build = changed(build, in_engine=False)
         while not build.failure and build.steps < len(moves):
             build = build.after(moves[build.steps], build.steps + 1 == len(moves))
-        self._work += bool(build.failure) * (
-            len(build.done) - len(start.done) + ENGINE_WORK * build.in_engine
-        )
+        if build.failure:
+            actions = sum(TILT_WORK if isinstance(one, Tilt) else 1 for one in build.done[len(start.done) :])
+            self._work += READING_WORK + actions + ENGINE_WORK * build.in_engine
         return build
 
     def _margin_of(self, position: Position, to_beat: float) -> float:

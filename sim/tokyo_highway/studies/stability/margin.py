@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
+from concurrent.futures import Executor
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 from ...files import values
@@ -123,6 +124,7 @@ def margin(
     tolerance: Mapping[str, float | str] | None = None,
     seed: int = 0,
     jobs: int | None = None,
+    executor: Executor | None = None,
     pieces: Pieces = None,
     set: Mapping[str, float | str] | None = None,
     until: int | None = None,
@@ -134,8 +136,8 @@ def margin(
     a difference from the record, is reported in `warnings`.
 
     The result also has the `slack`: the least shift of one piece's seat, in mm, that would bring it down.
-    And it has `as_built`: the margins of `trials` builds with random errors, for which `tolerance`, `seed`
-    and `jobs` are as for `odds`. Each of the two is found when it is first read.
+    And it has `as_built`: the margins of `trials` builds with random errors, for which `tolerance`, `seed`,
+    `jobs` and `executor` are as for `odds`. Without workers, each of the two is found when it is first read.
 
     `toward` is the downhill direction; without it, the worst direction is found. With `engine="auto"` the
     answer is calculated by statics where that is reliable, and simulated elsewhere. `pieces` and `set` are
@@ -157,7 +159,8 @@ def margin(
         built = run(level, pieces=pieces, set=set)
         report(1, 2)
         job = trials_of(level, settings, errors, built.recording, seed)
-        with_errors = later(as_built, job, trials, toward, jobs) if trials else None
+        find = partial(as_built, job, trials, toward, jobs, executor)
+        with_errors = None if not trials else find() if executor or jobs > 1 else later(find)
         result = _measure(built, toward, engine, game_warnings, game, with_errors)
         report(2, 2)
     return result

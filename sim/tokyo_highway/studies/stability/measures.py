@@ -21,7 +21,6 @@ from .weakest import tilt_of, weakest
 
 AS_BUILT_TRIALS = 20  # by default; the least of so many is about the 5th percentile
 AS_BUILT_PRECISION = 0.2  # degrees, of each build's margin
-WORTH_A_PROCESS = 300  # steps of all builds; fewer are done sooner than a process starts
 
 
 def margin_of(built: RunResult) -> tuple[float, float | None]:
@@ -71,7 +70,6 @@ def as_built(
     """The margins of builds with errors. One that falls or gets no verdict counts as 0°."""
     plan = trials.plan
     job = _TrialMargin(replace(trials, may_lose=plan.ids), toward)  # a lost car is no fall
-    jobs = jobs if count * len(plan.moves) >= WORTH_A_PROCESS else 1
     standing = []
     with closing(map_jobs(job, range(count), jobs=jobs, executor=executor)) as answers:
         for _, answer in answers:
