@@ -101,7 +101,8 @@ def test_each_design_has_its_own_pieces_rules_and_tolerances(highway):
         )
     assert thin["pieces"] == {"disc.height": 8, "box.cars": 3} and "green" in rough["figures"]
     assert rough["odds_differences"]["p"]["settled"] and rough["scenarios"]["p"]["odds"] < 0.7
-    assert "an input too" in highway("compare", "c.toml", "--html", "thin.toml").err
+    Path("link.html").symlink_to("thin.toml")
+    assert "an input too" in highway("compare", "c.toml", "--html", "link.html").err
 
 
 @pytest.mark.parametrize(

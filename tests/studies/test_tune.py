@@ -11,6 +11,7 @@ from scipy.stats import norm
 
 import tokyo_highway as th
 from tokyo_highway import progress
+from tokyo_highway.studies.stability import measures
 from tokyo_highway.studies.tuning.candidates import CandidateMeasurer
 
 PILLAR = th.Scenario([{"pillar": "p", "size": "tall", "at": [0, 0]}])
@@ -47,7 +48,6 @@ def test_a_parameter_against_an_expectation():
 
 def test_odds_must_lie_in_their_band_with_their_whole_interval():
     """A block whose centre is x inside an edge stands as often as the normal curve is below x / 4."""
-from tokyo_highway.studies.stability import measures
     ledge = {"block": "ledge", "size": [60, 200, 30], "at": [0, 0], "fixed": True}
     perched = th.Scenario(
         [ledge, {"block": "b", "size": [20, 10, 5], "on": "ledge", "along": "30 - x"}], params={"x": 1}

@@ -8,7 +8,7 @@ A point has one share of its range for each key.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -51,11 +51,11 @@ def _spare(study: Study, candidate: Candidate) -> np.ndarray | None:
 def follow_boundary(
     study: Study,
     cost: Callable[[Candidate], float],
-    tried: Sequence[tuple[np.ndarray, Candidate]],
+    tried: Collection[tuple[np.ndarray, Candidate]],
     evaluate: Callable[[Sequence[np.ndarray]], list[Candidate]],
-    may_go_on: Callable[[], bool],
+    count: int,
 ) -> bool:
-    """Evaluate ever better points. Gives False if the study has no boundary to follow."""
+    """Evaluate about `count` more points, which adds them to `tried`. False if there is no boundary."""
 
     def point_of(shares: np.ndarray, candidate: Candidate) -> _Point:
         return _Point(shares, candidate.met, cost(candidate), _spare(study, candidate))
@@ -72,8 +72,8 @@ def follow_boundary(
     inside = max(alike, key=lambda one: (np.round(np.min(one.spare), 1), -one.cost))  # type: ignore[arg-type]
     noisy = any({"odds", "as_built"} & set(one.bands) for one in study.subjects)
     planes: list[np.ndarray] = []  # a point x is within each if plane · (x, 1) >= 0
-    latest, reach = best, FIRST_REACH
-    while may_go_on() and reach > LEAST_REACH:
+    latest, reach, most = best, FIRST_REACH, len(tried) + count
+    while len(tried) < most and reach > LEAST_REACH:
         slopes = _slopes(latest, free, NOISY_STEP if noisy else EXACT_STEP, at)
         for slope, spare in zip(slopes[1:], np.asarray(latest.spare), strict=True):
             if size := np.linalg.norm(slope):

@@ -135,14 +135,9 @@ def search(evaluator: Evaluator) -> list[Candidate]:
                 updating="deferred",
                 vectorized=True,
             )
-        following = len(tried) + int((budget - len(tried)) * FOLLOWING)
-        followed = bool(weights) and follow_boundary(
-            study,
-            partial(_cost, weights),
-            list(tried.values()),
-            evaluate,
-            lambda most=following: len(tried) < most,
-        )
+        count = int((budget - len(tried)) * FOLLOWING)
+        cost = partial(_cost, weights)
+        followed = bool(weights) and follow_boundary(study, cost, tried.values(), evaluate, count)
         step = 1 / 128 if followed else 1 / 16
         while step >= FINEST and len(tried) + 2 * len(spans) <= budget:
             point, best = min(tried.values(), key=lambda item: score(item[1]))
