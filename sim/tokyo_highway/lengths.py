@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from fractions import Fraction
 
+from .model.box import LENGTH_KEYS
 from .model.errors import InputError, choices, quoted
 
 MM_PER_UNIT = {"mm": 1.0, "cm": 10.0, "m": 1000.0, "in": 25.4, "ft": 304.8}
@@ -15,13 +16,12 @@ REPORT_UNITS = ("mm", "cm", "in")
 _FINEST_FRACTION = 64  # of an inch, as on a workshop's rule
 _FRACTION_ERROR = 0.0005  # mm by which a length may differ from the fraction that is shown for it
 _EXTRA_DECIMALS = {"mm": 0, "cm": 1, "in": 2}  # so that no unit shows a length more coarsely than mm
-_COUNTS = ("board.holes", "board.rows")
 _report_unit: ContextVar[str] = ContextVar("report_unit", default="mm")
 
 
 def is_length(key: str) -> bool:
     """Whether a key of a piece set, such as `road.width`, is a length."""
-    return key.partition(".")[0] in ("pillar", "road", "car", "board", "disc") and key not in _COUNTS
+    return key in LENGTH_KEYS
 
 
 @contextmanager

@@ -6,7 +6,7 @@ import pytest
 
 import tokyo_highway as th
 from tests.games import EAST, WEST, car, game, pillar, road
-from tokyo_highway.bots.hand_error import play_with_hand_error
+from tokyo_highway.play.hand_error import UnsteadyHand
 
 OPTIONS = [
     {},
@@ -93,3 +93,7 @@ def test_a_foul_takes_the_whole_step_back():
             fouls += 1
             assert (foul.rule, played.pieces) == ("pillar-footing", game().pieces)
     assert 0 < fouls < 10
+
+
+def play_with_hand_error(game, step, unsteadiness, rng):
+    game.advance_to(UnsteadyHand(unsteadiness, rng).play(game.history, step)[0])

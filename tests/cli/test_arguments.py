@@ -6,7 +6,7 @@ from pathlib import Path
 import platformdirs
 import pytest
 
-from tokyo_highway.cli import folders
+from tokyo_highway import folders
 
 PILLAR = 'steps = [{ pillar = "p", size = "tall", at = [0, 0] }]\n'
 

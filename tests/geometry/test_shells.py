@@ -9,8 +9,8 @@ import trimesh
 from scipy.spatial.transform import Rotation
 
 import tokyo_highway as th
-from tokyo_highway.geometry.meshes import read_car
-from tokyo_highway.model.box import CarMesh
+from tokyo_highway.geometry.meshes import read_mesh
+from tokyo_highway.model.box import MeshFile
 
 FAULTS = Path(__file__).parents[1] / "faults"
 OUT, IN = False, True
@@ -24,7 +24,7 @@ def box(low, high, inward=OUT):
 def read(triangles, suffix="stl"):
     faces = np.arange(3 * len(triangles)).reshape(-1, 3)
     data = trimesh.Trimesh(triangles.reshape(-1, 3), faces, process=False).export(file_type=suffix)
-    return read_car(CarMesh(suffix, data.encode() if isinstance(data, str) else data))
+    return read_mesh(MeshFile(suffix, data.encode() if isinstance(data, str) else data))
 
 
 CASES = {
@@ -113,24 +113,24 @@ def test_a_sheet_with_two_sides_is_refused():
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252", "shift_jis"])
 def test_a_comment_may_be_in_any_encoding(encoding):
     text = "# 20° ± 1\n" + trimesh.creation.box((2, 3, 4)).export(file_type="obj")
-    assert read_car(CarMesh("obj", text.encode(encoding))).volume == pytest.approx(24)
+    assert read_mesh(MeshFile("obj", text.encode(encoding))).volume == pytest.approx(24)
 
 
 def test_a_binary_header_may_hold_any_bytes():
     data = b"\xff\xfe\x81" + trimesh.creation.box((2, 3, 4)).export(file_type="stl")[3:]
-    assert read_car(CarMesh("stl", data)).volume == pytest.approx(24)
+    assert read_mesh(MeshFile("stl", data)).volume == pytest.approx(24)
 
 
 @pytest.mark.parametrize("header", [bytes(80), b"solid box".ljust(80)])
 @pytest.mark.parametrize("tail", [b"\n", b"\0", b"\r\n", b"\x1a", b"endsolid box\n", bytes(100)])
 def test_bytes_after_the_triangles_of_a_binary_file_are_ignored(header, tail):
     data = header + trimesh.creation.box((2, 3, 4)).export(file_type="stl")[80:]
-    assert read_car(CarMesh("stl", data + tail)).volume == pytest.approx(24)
+    assert read_mesh(MeshFile("stl", data + tail)).volume == pytest.approx(24)
     with pytest.raises(th.InputError, match="counts 12 triangles, and it holds 11"):
-        read_car(CarMesh("stl", data[:-20]))
+        read_mesh(MeshFile("stl", data[:-20]))
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be", "utf-32"])
 def test_a_text_stl_file_is_not_taken_for_a_binary_one(encoding):
     text = trimesh.creation.box((2, 3, 4)).export(file_type="stl_ascii")
-    assert read_car(CarMesh("stl", text.encode(encoding))).volume == pytest.approx(24)
+    assert read_mesh(MeshFile("stl", text.encode(encoding))).volume == pytest.approx(24)

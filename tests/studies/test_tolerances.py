@@ -11,6 +11,7 @@ import tokyo_highway as th
 from tokyo_highway.files.scenarios import resolve_scenario
 from tokyo_highway.files.steps.writer import place_step
 from tokyo_highway.files.tolerances import PRESETS
+from tokyo_highway.model.box import Box
 from tokyo_highway.model.position import Position
 from tokyo_highway.play.wood_errors import DRAWS, with_wood_errors
 from tokyo_highway.studies.stability.error_costs import costliest
@@ -77,7 +78,7 @@ def test_a_pillar_too_thick_for_its_hole_is_sanded_to_fit():
 @pytest.mark.parametrize("step", [{**PILLAR, "size": 2}, {**PILLAR, "mass": 3}, {**ROAD, "bow": 4}])
 def test_the_wildest_wood_can_be_saved_and_read_again(step):
     for place in drawn(step, {"askew": 20, "bow": 5, "twist": 15, "diameter": 5, "density": 1}, count=60):
-        again = plan_of([place_step(place)]).moves[0].actions[0]
+        again = plan_of([place_step(place, Box())]).moves[0].actions[0]
         assert (
             replace(again, shape=None) == replace(place, shape=None) and again.shape.size == place.shape.size
         )

@@ -7,7 +7,7 @@ import random
 from typing import Any
 
 from ..geometry.from_above import Line
-from ..model.box import BUILDING_SIZE, Box
+from ..model.box import Box
 from ..model.game_setup import Options
 from ..model.space import add, heading
 from ..rules.setups import usual_entrances
@@ -22,7 +22,7 @@ def random_buildings(rules: Options, box: Box, rng: random.Random) -> list[dict[
     """
     if box.has_board:
         return []
-    length, size = box["road.long"], BUILDING_SIZE
+    length, size = box["road.long"], box.building_size
     corner = math.hypot(*size[:2]) / 2
     gap = max(box.diameter, box["road.width"], box["car.width"], box["car.length"])
     starts = [((*at, 0.0), toward) for at, toward in usual_entrances(rules["players"], box).values()]
@@ -38,4 +38,4 @@ def random_buildings(rules: Options, box: Box, rng: random.Random) -> list[dict[
             spots.append(spot)
         else:
             radius *= WIDENING
-    return [{"at": list(spot), "rotate": rng.randrange(0, 90, 5)} for spot in spots]
+    return [{"at": list(map(box.typed, spot)), "rotate": rng.randrange(0, 90, 5)} for spot in spots]

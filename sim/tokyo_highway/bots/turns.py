@@ -15,9 +15,9 @@ from ..model.errors import IllegalMove, InputError, SimulationError
 from ..model.recording import Recording
 from ..physics.step import hold_in_place
 from ..play.game import Game, Steps
+from ..play.hand_error import Remake, UnsteadyHand
 from ..play.legal_moves import TRIES, MoveFinder
 from ..play.rooms import Rooms
-from .hand_error import Remake, play_with_hand_error
 from .user_bots import Bot
 
 MOST_REBUILDS = 8  # in one turn
@@ -45,7 +45,7 @@ def play_turn(
 
     With `room`, a step is a foul unless fingers that many mm thick could place its pieces as it means them.
     """
-    number, rebuilds = game.turn, 0
+    number, rebuilds, hand = game.turn, 0, UnsteadyHand(unsteadiness, rng, remake)
     fouls: list[IllegalMove] = []
     for _ in range(MOST_CALLS):
         if game.player in game.out:
@@ -57,12 +57,14 @@ def play_turn(
             for step in listed:
                 _check_claim(game, step, room)
                 _check_room(game, step, room)
-                if not play_with_hand_error(game, step, unsteadiness, rng, remake):
+                history, goes_on = hand.play(game.history, step)
+                game.advance_to(history)
+                if not goes_on:
                     rebuilds += 1
                     break
             else:
                 if not isinstance(steps, Mapping) and (_has_built(game) or not steps):
-                    _end_turn(game, unsteadiness, rng, remake)
+                    game.advance_to(hand.end_turn(game.history))
         except IllegalMove as foul:
             fouls.append(foul)
             if len(fouls) >= MOST_FOULS:
@@ -73,15 +75,6 @@ def play_turn(
         if rebuilds > MOST_REBUILDS:
             break
     return TurnReport(tuple(fouls), True)
-
-
-def _end_turn(game: Game, unsteadiness: float, rng: random.Random, remake: Remake | None) -> None:
-    """End the turn. The steps that this implies, such as the cars that are due, get the hand's error too."""
-    while (unsteadiness or remake) and (step := game.history.ruleset.implied_step(game.history.state)):
-        play_with_hand_error(game, step, unsteadiness, rng, remake)
-        if game.result != "unfinished":
-            return
-    game.end_turn()
 
 
 def _has_built(game: Game) -> bool:

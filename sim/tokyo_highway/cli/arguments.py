@@ -9,10 +9,10 @@ from types import SimpleNamespace
 from typing import Any
 
 from ..files.loading import as_folder
+from ..folders import cache_folder
 from ..model.errors import InputError, quoted
 from ..parallel import cluster, cores
 from .console import progress_bar
-from .folders import cache_folder
 
 
 def changes(arguments: SimpleNamespace) -> dict[str, str]:

@@ -16,6 +16,7 @@ from ..files.finding import examples, find
 from ..files.loading import load_with_overrides, overridden
 from ..files.overwriting import check_outputs, check_same_kind, input_files
 from ..files.settings import PieceSettings
+from ..folders import state_folder
 from ..model.errors import OK, InputError, Where, printable
 from ..parallel import processes
 from ..webapp.autosave import Autosave
@@ -25,7 +26,6 @@ from ..webapp.session import Session
 from ..webapp.startup import start_opening
 from .arguments import changes
 from .console import complain, print_json, say, warning_lines
-from .folders import state_folder
 from .outputs import browse
 
 PORT = 8765

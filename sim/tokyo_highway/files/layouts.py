@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Annotated, Any
 
 from ..model import limits
@@ -54,7 +55,7 @@ def read_setup(
     rules: Options, box: Box, typed: Mapping[str, Any], where: Where, numbers: Numbers
 ) -> GameSetup:
     """The players and pieces of a game with these rules, this piece set and this `[setup]` table."""
-    players = PLAYERS[: rules["players"]]
+    players, numbers = PLAYERS[: rules["players"]], replace(numbers, scale=box.scale)
     if typed and box.has_board:
         raise where.error('only the boxed edition has a set-up to choose. Add edition = "boxed" to [rules].')
     values.table(typed, where, (*players, "buildings"))
@@ -72,5 +73,8 @@ def read_setup(
             f"and this lists {len(listed)}. For more, set box.buildings in [pieces]."
         )
     tables = (BuildingTable.read(one, here.at(n), numbers) for n, one in enumerate(listed, 1))
-    buildings = tuple(Building(one.at, one.size, one.rotate) for one in tables)
+    buildings = tuple(
+        Building(one.at, one.size if "size" in one.model_fields_set else box.building_size, one.rotate)
+        for one in tables
+    )
     return setup_for(rules, box, Layout(FrozenMap(entrances), buildings))

@@ -13,8 +13,9 @@ from .calibrations import Calibration
 from .comparisons import Comparison
 from .finding import find
 from .loading import Loaded, Pieces, load_unchecked
-from .piece_keys import MESH
+from .piece_keys import MESHES
 from .piece_sets import PieceSet
+from .scenarios import Scenario
 from .settings import PieceSettings, flat_keys
 from .single_files import noun_of
 from .studies import Study
@@ -26,12 +27,12 @@ SCHEMA = "JSON Schema"
 def input_files(given: Input) -> Iterator[str]:
     """Every file behind one input of a job: a path, an example's name, an object, or keys as for `--set`.
 
-    That is the file itself, the scenarios and games that it names, and the `car.mesh` of each,
+    That is the file itself, the scenarios and games that it names, and the meshes of each,
     even if overridden.
     """
     if isinstance(given, Mapping):
-        if MESH in (keys := flat_keys(given, Where())):
-            yield PieceSettings.read({MESH: keys[MESH]}, None, Where()).pieces[MESH]
+        meshes = {key: path for key, path in flat_keys(given, Where()).items() if key in MESHES}
+        yield from PieceSettings.read(meshes, None, Where()).mesh_files()
     elif isinstance(given, Loaded):
         for document in (
             given,
@@ -40,6 +41,7 @@ def input_files(given: Input) -> Iterator[str]:
             if not isinstance(document, PieceSet):
                 yield from document.where.parts[:1]
             yield from document.settings.mesh_files()
+            yield from document.block_meshes if isinstance(document, Scenario) else ()
         yield from given.design_files if isinstance(given, Comparison) else ()
     elif given is not None:
         yield str(find(given))

@@ -17,13 +17,22 @@ from ..model.errors import InputError, Where
 from .tables import HERE, Key, number, number_schema, with_limits, word
 from .values import ANY_NUMBER, Numbers
 
-MESH = "car.mesh"
+# Each key that names a mesh, with the keys whose defaults are that mesh's length, width and height.
+MESHES = {
+    "car.mesh": ("car.length", "car.width", "car.height"),
+    "road.mesh": (None, "road.width", "road.thickness"),
+}
+SCALE = "scale"
 EDITION = "edition"
 _SLIP_ANGLE = re.compile(r"(.*[\d\s)])(?:°|deg|degrees?)\s*", re.IGNORECASE)
 
 
 def _length(description: str) -> Key:
     return number(description, limits.DIMENSION, "mm")
+
+
+def _density(of: str) -> Key:
+    return number(f"The density of {of}, by default wood.density.", limits.DENSITY, "kg/m³")
 
 
 def count_key(description: str, bounds: tuple[int, int], **options: Any) -> Key:
@@ -99,7 +108,14 @@ PIECE_KEYS: Mapping[str, Key] = {
     "box.buildings": count_key("How many buildings the boxed edition may have in all.", limits.BUILDINGS),
     "wood.stiffness": number("Young's modulus along a road.", limits.STIFFNESS, "MPa"),
     "wood.strength": number("The bending stress at which a road breaks.", limits.STRENGTH, "MPa"),
-    MESH: Key("An STL or OBJ file of the car, in mm, relative to this file.", {"type": "string"}),
+    "pillar.density": _density("pillars and discs"),
+    "road.density": _density("roads"),
+    "car.density": _density("cars"),
+    "road.pads": number("The length of a pad under each end of a road.", (0, limits.DIMENSION[1]), "mm"),
+    "friction.pad": _friction("a road's pad on anything"),
+    SCALE: number("Multiplies every length of the set, and every length typed in a step.", limits.SCALE),
+    "car.mesh": Key("An STL or OBJ file of the car, in mm, relative to this file.", {"type": "string"}),
+    "road.mesh": Key("An STL or OBJ file of a road, which is stretched to each length.", {"type": "string"}),
     EDITION: word("With boxed: a bare table, discs, roads with round ends, and their sizes.", EDITIONS),
 }
 PARAMETER = number("A parameter, which formulas can use.", ANY_NUMBER)
@@ -112,10 +128,7 @@ def is_count(key: str) -> bool:
 
 def read_value(key: str, given: Any, where: Where, numbers: Numbers) -> float:
     """The number that a piece key or a parameter was given, checked against the key's limits."""
-    try:
-        return without_noise(PIECE_KEYS.get(key, PARAMETER).read(given, numbers))
-    except InputError as error:
-        raise where.error(str(error)) from None
+    return without_noise(PIECE_KEYS.get(key, PARAMETER).read_at(given, where, numbers))
 
 
 def without_noise(value: float) -> float:

@@ -47,15 +47,15 @@ class PieceSet(Document):
         vars(self).update(title=file.title, settings=read_settings(file.pieces, file.params, where, folder))
 
     def __getitem__(self, key: str) -> float:
-        """The value of a key, with its formula worked out."""
-        return self.settings.resolve()[0][key]
+        """The value of a key, with its formula worked out. `scale` has not multiplied it."""
+        return self.to_dict()[key]
 
     def __iter__(self) -> Iterator[str]:
         return iter(DEFAULTS)
 
     def to_dict(self) -> dict[str, float]:
         """Every key with its value."""
-        return self.settings.resolve()[0].values.copy()
+        return self.settings.resolve()[0].unscaled()
 
     def save(self, path: disk.PathLike) -> None:
         """Write the keys that were given as TOML, or as JSON if the name ends in .json."""

@@ -16,12 +16,13 @@ from ..model.editions import (
     PRESET,
     PRESETS,
     RULE_OPTIONS,
+    SLOPE_OPTIONS,
 )
 from ..model.errors import Where, choices
 from ..model.frozen import FrozenMap, thaw
 from ..model.game import Observed
 from ..model.game_setup import Options
-from . import disk, values
+from . import disk, tables, values
 from .file_kinds import Document, FileTable, heading, locate
 from .layouts import read_setup
 from .piece_sets import PieceSet, read_settings
@@ -34,6 +35,10 @@ from .values import Numbers
 
 _RESULTS = (*PLAYERS, "draw", "unfinished")
 _REASONS = tuple(dict.fromkeys(reason for edition in EDITIONS.values() for reason in edition.reasons))
+SLOPE_KEYS = {
+    "slope": tables.number("The table's tilt throughout the game.", limits.SLOPE, "degrees"),
+    "slope_toward": tables.number("Its low side, anticlockwise from +x.", limits.ANGLE, "degrees"),
+}
 SHORT_TURNS = ("to", "exit")  # a turn that has just one step with such a verb may be written as that step
 
 
@@ -159,9 +164,14 @@ def read_rules(typed: Any, where: Where) -> Options:
     A `preset` replaces those defaults. The result keeps its name, so that the pieces can follow it too.
     """
     given = dict(
-        values.table({} if typed is None else values.plain(typed, where), where, [*RULE_OPTIONS, PRESET])
+        values.table(
+            {} if typed is None else values.plain(typed, where),
+            where,
+            [*RULE_OPTIONS, *SLOPE_OPTIONS, PRESET],
+        )
     )
     preset = values.word(given.pop(PRESET), where.at(PRESET), PRESETS) if PRESET in given else None
+    slope = {key: one.read_at(given.pop(key, 0), where.at(key)) for key, one in SLOPE_KEYS.items()}
     given = {**PRESETS[preset].rules, **given} if preset else given
     found = {key: _option(given.get(key, v[0]), where.at(key), v) for key, v in RULE_OPTIONS.items()}
     own = EDITION_OPTIONS[found["edition"]]
@@ -178,16 +188,17 @@ def read_rules(typed: Any, where: Where) -> Options:
         raise where.at("first").error(
             f"{found['first']} does not play in a game for {len(players)}. {choices('', players)}"
         )
-    return FrozenMap({**({PRESET: preset} if preset else {}), **{key: found[key] for key in own}})
+    options = {**({PRESET: preset} if preset else {}), **{key: found[key] for key in own}}
+    return FrozenMap({**options, **(slope if any(slope.values()) else {})})
 
 
 def changed_rules(rules: Options, typed: Any, where: Where) -> Options:
     """The rules with some options changed. Another edition drops the options that it lacks."""
     changes = values.table(typed, where)
     edition = read_rules({"edition": changes.get("edition", rules["edition"])}, where)["edition"]
-    kept = {key: value for key, value in rules.items() if key in EDITION_OPTIONS[edition]}
+    kept = {key: value for key, value in rules.items() if key in (*EDITION_OPTIONS[edition], *SLOPE_OPTIONS)}
     if PRESET in changes:  # its options replace the others
-        kept = {key: kept[key] for key in ("edition", "players", "first")}
+        kept = {key: kept[key] for key in ("edition", "players", "first", *SLOPE_OPTIONS) if key in kept}
     elif PRESET in rules and edition == rules["edition"]:
         kept[PRESET] = rules[PRESET]
     return read_rules({**kept, **changes}, where)

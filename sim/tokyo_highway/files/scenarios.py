@@ -12,6 +12,7 @@ from ..model.errors import Where, choices
 from ..model.frozen import FrozenMap, changed, thaw
 from . import disk, values
 from .file_kinds import Document, FileTable, heading, locate
+from .mesh_paths import saved_steps, with_mesh_paths
 from .piece_sets import PieceSet, read_settings
 from .settings import PieceSettings
 from .steps.reader import read_scenario_step
@@ -63,7 +64,7 @@ class ResolvedScenario(NamedTuple):
 class Scenario(Document):
     """Steps on an empty board. The arguments are the keys of a scenario file, and are checked at once.
 
-    `source` is the file that errors name, and that a `car.mesh` path starts from.
+    `source` is the file that errors name, and that the path of a mesh starts from.
     """
 
     noun = "scenario"
@@ -98,7 +99,7 @@ class Scenario(Document):
             raise where.error("there is nothing to do: a scenario needs at least one step.")
         vars(self).update(
             title=file.title,
-            steps=values.plain(file.steps, where),
+            steps=with_mesh_paths(values.plain(file.steps, where), folder, where),
             settings=read_settings(file.pieces, file.params, where, folder),
             eliminations=file.eliminations,
             expect=FrozenMap() if file.expect is None else values.plain(file.expect, where),
@@ -115,6 +116,13 @@ class Scenario(Document):
     def params(self) -> Mapping[str, Any]:
         return self.settings.params
 
+    @property
+    def block_meshes(self) -> list[str]:
+        """The paths of the meshes that its steps name."""
+        return list(
+            {step["mesh"]: None for step in self.steps if isinstance(step, Mapping) and "mesh" in step}
+        )
+
     def save(self, path: disk.PathLike) -> None:
         """Write it as TOML, or as JSON if the name ends in .json. Formulas stay formulas."""
         disk.write_table(path, self.to_table(path))
@@ -125,7 +133,7 @@ class Scenario(Document):
         table = {
             **heading(self.title),
             **({} if self.eliminations else {"eliminations": False}),
-            "steps": self.steps,
+            "steps": saved_steps(self.steps, path),
             **self.settings.tables(path),
             **{key: value for key, value in optional.items() if value},
         }

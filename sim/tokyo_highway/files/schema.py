@@ -22,7 +22,7 @@ from .comparisons import ComparisonFile, DesignTable
 from .layouts import LAYOUT_SCHEMA, BuildingTable, EntranceTable
 from .piece_keys import PIECE_KEYS
 from .piece_sets import PieceSetFile
-from .records import SHORT_TURNS, ExpectedEnding, RecordFile, TurnTable
+from .records import SHORT_TURNS, SLOPE_KEYS, ExpectedEnding, RecordFile, TurnTable
 from .scenarios import ExpectedOutcome, ScenarioFile
 from .steps.kinds import GAME_STEPS, SCENARIO_STEPS, STEP_KINDS, AskewEnd
 from .steps.poses import ExactPose
@@ -64,6 +64,7 @@ class _Generator(GenerateJsonSchema):
 def json_schema() -> dict[str, Any]:
     """One JSON Schema (draft 7) for every kind of file."""
     rules = {key: {"enum": list(words), "default": words[0]} for key, words in RULE_OPTIONS.items()}
+    rules |= {name: key.json_schema() for name, key in SLOPE_KEYS.items()}
     rules[PRESET] = {"enum": list(PRESETS)}
     schema = {
         "$schema": "http://json-schema.org/draft-07/schema#",

@@ -4,32 +4,22 @@ from __future__ import annotations
 
 import graphlib
 import math
-import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from ..lengths import shown_length
 from ..model import limits
-from ..model.box import DEFAULTS, FOLLOWS, Box, CarMesh, defaults_for, foreign_keys
+from ..model.box import DEFAULTS, FOLLOWS, LENGTH_KEYS, Box, MeshFile, Shape, defaults_for, foreign_keys
 from ..model.editions import DEFAULT_EDITION, EDITIONS, PRESET, PRESETS
-from ..model.errors import InputError, Where, choices, quoted
+from ..model.errors import Where, choices, quoted
 from ..model.frozen import FrozenMap
 from . import disk, formulas, values
-from .piece_keys import EDITION, MESH, PIECE_KEYS, read_value
+from .mesh_paths import NOT_FROM_THE_PAGE, MeshPath
+from .piece_keys import EDITION, MESHES, PIECE_KEYS, SCALE, read_value, without_noise
 from .values import Numbers
-
-_CAR_SIZE = ("car.length", "car.width", "car.height")
-
-
-class MeshPath(str):
-    """The absolute path of a car's mesh, which keeps the file's contents once they have been read.
-
-    The contents are pickled with it, so a worker on another machine does not need the file.
-    """
-
-    mesh: CarMesh | None = None
 
 
 @dataclass(frozen=True)
@@ -87,14 +77,13 @@ class PieceSettings:
 
     @classmethod
     def read(cls, pieces: Any, params: Any, where: Where, folder: Path | None = None) -> PieceSettings:
-        """Read the two tables of a file. A relative `car.mesh` path starts from `folder`.
+        """Read the two tables of a file. The relative path of a mesh starts from `folder`.
 
         An unknown key is refused by `resolve`, which knows the edition whose keys to suggest.
         """
         given = flat_keys(pieces, where.at("pieces"))
-        if MESH in given and not isinstance(given[MESH], MeshPath):
-            mesh = values.text(given[MESH], where.at("pieces").at(MESH)).strip().replace("\\", "/")
-            given[MESH] = MeshPath(os.path.normpath((folder or Path()).absolute() / disk.with_home(mesh)))
+        for key in given.keys() & MESHES:
+            given[key] = MeshPath.from_typed(given[key], folder, where.at("pieces").at(key))
         if EDITION in given:
             given[EDITION] = values.word(given[EDITION], where.at("pieces").at(EDITION), EDITIONS)
         named = dict(values.table({} if params is None else values.plain(params, where), where.at("params")))
@@ -129,8 +118,8 @@ class PieceSettings:
         )
 
     def mesh_files(self) -> list[str]:
-        """The path of the car's mesh, if there is one."""
-        return [self.pieces[MESH]] if MESH in self.pieces else []
+        """The paths of the car's and the road's meshes, if there are any."""
+        return [self.pieces[key] for key in MESHES if key in self.pieces]
 
     def pieces_only(self) -> PieceSettings:
         """A copy without the parameters that no piece key depends on."""
@@ -150,15 +139,18 @@ class PieceSettings:
                 valid = [*(f"params.{name}" for name in self.params), *self.piece_keys]
                 table = Where(self.origins.get(key, Where()).parts[:-1])
                 raise table.error(f"unknown key {quoted(key)}. {choices(key, valid)}")
-        typed = {**FOLLOWS, **self.pieces, **self.params}
-        mesh, size = _car_mesh(typed.pop(MESH), self.origins[MESH]) if MESH in typed else (None, {})
+        # `scale` is no name in a formula, so that a parameter may have that name.
+        own = {key: value for key, value in self.pieces.items() if key not in (SCALE, *MESHES)}
+        typed = {**FOLLOWS, **own, **self.params}
+        meshes, size = self._meshes()
         if typed.pop(EDITION, self.edition) != self.edition:
             other = self.pieces[EDITION]
             raise self.origins[EDITION].error(
                 f"these pieces are for the {other} edition, and the game is of the {self.edition} edition. "
                 f'A game takes its edition from the rule option edition = "{other}".'
             )
-        known = {**self.defaults, **size, **dict.fromkeys(self.params, math.nan)}
+        known = {key: value for key, value in self.defaults.items() if key != SCALE}
+        known |= {**size, **dict.fromkeys(self.params, math.nan)}
         uses = {key: formulas.names_in(v) if isinstance(v, str) else [] for key, v in typed.items()}
         try:
             order = list(graphlib.TopologicalSorter(uses).static_order())
@@ -172,15 +164,45 @@ class PieceSettings:
             if key in FOLLOWS and key not in self.pieces:
                 known[key] = known[FOLLOWS[key]]
             elif key in typed:
-                known[key] = read_value(key, typed[key], self.origins[key], numbers)
-        for key in size:
-            if key not in typed:
-                numbers.one(
-                    round(size[key], 6), self.origins[MESH].at(f"its {key[4:]}"), limits.DIMENSION, "mm"
-                )
+                name = f"params.{key}" if key in self.params else key
+                known[key] = read_value(name, typed[key], self.origins[key], numbers)
         self._refuse_unused(known)
-        found = FrozenMap({key: known[key] for key in DEFAULTS})
-        return Box(found, mesh, self.edition), numbers
+        box = Box(self._scaled(known, numbers), meshes.get("car.mesh"), self.edition, meshes.get("road.mesh"))
+        for size_name in box.sizes["road"] if box["road.pads"] else ():
+            check_pads(box.sized("road", size_name), self.origins["road.pads"])
+        return box, numbers
+
+    def _meshes(self) -> tuple[dict[str, MeshFile], dict[str, float]]:
+        """Each mesh by its key, and the sizes that they give to the keys that are not typed."""
+        meshes, sizes = {}, {}
+        for key in (key for key in MESHES if key in self.pieces):
+            meshes[key], extents = self.pieces[key].read(self.origins[key])
+            if key == "road.mesh" and extents[0] < max(extents):
+                found = " × ".join(f"{side:.4g}" for side in extents)
+                raise self.origins[key].error(
+                    f"it measures {found} mm. A road's length must run along x, with z upward: turn the mesh."
+                )
+            for name, side in zip(MESHES[key], extents, strict=True):
+                if name and name not in self.pieces:
+                    where = self.origins[key].at(f"its {name.partition('.')[2]}")
+                    Numbers().one(round(side, 6), where, limits.DIMENSION, "mm")
+                    sizes[name] = side
+        return meshes, sizes
+
+    def _scaled(self, known: Mapping[str, float], numbers: Numbers) -> FrozenMap[float]:
+        """The value of every key, with the lengths multiplied by `scale`."""
+        where, found = self.origins.get(SCALE, Where()), {key: known.get(key, 1.0) for key in DEFAULTS}
+        found[SCALE] = scale = read_value(SCALE, self.pieces.get(SCALE, 1), where, numbers)
+        least, most = limits.DIMENSION
+        for key in sorted(LENGTH_KEYS) if scale != 1 else ():
+            found[key] = without_noise(known[key] * scale)
+            is_used = not key.startswith(foreign_keys(self.edition))
+            if is_used and known[key] >= least and not least <= found[key] <= most:
+                raise where.error(
+                    f"{scale:g} makes {key} {found[key]:g} mm, "
+                    f"which is not between {least:g} and {most:,g} mm."
+                )
+        return FrozenMap(found)
 
     def _refuse_unused(self, known: Mapping[str, float]) -> None:
         """Refuse a changed key that only the other edition has, since it would do nothing."""
@@ -198,19 +220,23 @@ class PieceSettings:
     def tables(self, path: disk.PathLike) -> dict[str, Any]:
         """The tables to save in a file at `path`."""
         pieces = self.pieces.copy()
-        if MESH in pieces:
-            try:
-                pieces[MESH] = Path(os.path.relpath(pieces[MESH], Path(path).absolute().parent)).as_posix()
-            except ValueError:  # on another drive
-                pieces[MESH] = Path(pieces[MESH]).as_posix()
+        pieces |= {key: pieces[key].saved_in(path) for key in MESHES if key in pieces}
         return {name: found for name, found in (("pieces", pieces), ("params", self.params.copy())) if found}
 
 
 def refuse_mesh(pieces: Any, where: Where) -> None:
-    """Refuse `car.mesh` in keys from the browser, which may not make the server read a file."""
-    if MESH in flat_keys(pieces, where):
-        raise where.at(MESH).error(
-            "the page cannot name a file on this computer. Give it to the command: highway play FILE."
+    """Refuse a mesh in keys from the browser, which may not make the server read a file."""
+    for key in flat_keys(pieces, where).keys() & MESHES:
+        raise where.at(key).error(NOT_FROM_THE_PAGE)
+
+
+def check_pads(road: Shape, where: Where) -> None:
+    """Refuse pads that would overlap under a road."""
+    if road.pads > (half := road.size[0] / 2):
+        raise where.error(
+            f"a pad of {shown_length(road.pads, None)} is longer than half of a road of "
+            f"{shown_length(road.size[0], None)}. Make road.pads at most half of the shortest road, "
+            f"so that the pads are at most {shown_length(half, None)} long."
         )
 
 
@@ -229,20 +255,3 @@ def flat_keys(nested: Any, where: Where) -> dict[str, Any]:
 
     walk(values.table({} if nested is None else values.plain(nested, where), where), "")
     return flat
-
-
-def _car_mesh(path: MeshPath, where: Where) -> tuple[CarMesh, dict[str, float]]:
-    """Read a car's mesh, and give it with its length, width and height as piece keys."""
-    from ..geometry.meshes import read_car  # trimesh is slow to import, and most files need none
-
-    where = where.at(path)
-    suffix = Path(path).suffix.lower().removeprefix(".")
-    if suffix not in ("stl", "obj"):
-        raise where.error(f"a car's mesh is an STL or OBJ file. {choices(suffix, ('stl', 'obj'))}")
-    mesh = path.mesh or CarMesh(suffix, disk.read_bytes(Path(path), limits.MESH_BYTES, where))
-    try:
-        size = dict(zip(_CAR_SIZE, read_car(mesh).extents.tolist(), strict=True))
-    except InputError as error:
-        raise where.error(f"{error}.") from None
-    path.mesh = mesh
-    return mesh, size

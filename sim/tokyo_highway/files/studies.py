@@ -185,6 +185,7 @@ class Study(Document):
         named = partial(path_from, target)
         disk.check_writable(path)
         meshes = [mesh for settings in (*self.file_settings, self.settings) for mesh in settings.mesh_files()]
+        meshes += [mesh for subject in self.subjects for mesh in subject.scenario.block_meshes]
         disk.check_distinct(
             [path], [*(file for document in self.documents for file in document.where.parts), *meshes]
         )

@@ -49,6 +49,13 @@ class Key:
     def __get_pydantic_json_schema__(self, *_: Any) -> Schema:
         return self.json_schema()
 
+    def read_at(self, value: Any, where: Where, numbers: Numbers | None = None) -> Any:
+        """Read a value outside a `Table`, with its place in any error."""
+        try:
+            return self.read(value, numbers or Numbers())
+        except InputError as error:
+            raise where.error(str(error)) from None
+
     def json_schema(self) -> Schema:
         return {"description": self.description, **self.schema}
 

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from ..model import limits
 from ..model.box import WOOD_ERRORS
-from ..model.errors import InputError, Where
+from ..model.errors import Where
 from ..model.frozen import FrozenMap
 from .tables import Table, number, word
 from .values import Numbers
@@ -75,10 +75,7 @@ def read_varied(key: str, value: Any, where: Where, numbers: Numbers) -> float:
     """Read one value that a study gives to a key of `VARIED`."""
     if key == "tolerance.density":  # always a share here, so that one range cannot mix two units
         return numbers.one(value, where, (0, 1), "as a share of the density")
-    try:
-        return float(Tolerance.declared_keys()[key.removeprefix("tolerance.")].read(value, numbers))
-    except InputError as error:
-        raise where.error(str(error)) from None
+    return float(Tolerance.declared_keys()[key.removeprefix("tolerance.")].read_at(value, where, numbers))
 
 
 def varied_tolerance(values: Mapping[str, float]) -> dict[str, float]:

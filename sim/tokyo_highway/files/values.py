@@ -20,6 +20,7 @@ from .formulas import Measure, evaluate
 Word = TypeVar("Word", bound=str)
 
 ANY_NUMBER = (-1e9, 1e9)  # the bounds of a value that may measure anything, such as a parameter
+SCALE_POWERS = {"mm": 1, "g": 3, "g·mm²": 5}  # how a value with this unit grows with `scale`
 _BARE_NUMBERS = ' Lengths are in millimetres, not metres or inches, unless they have a unit, as in "1/2 in".'
 _UNITS = {"g": "g", "s": "s", "degrees": "°|deg|degrees?", "mm/s": "mm/s", "Hz": "hz"}
 
@@ -131,10 +132,14 @@ def shown(value: Any) -> str:
 
 @dataclass(frozen=True)
 class Numbers:
-    """Reads numbers, which may be formulas over these names. Messages leave out those that are `unlisted`."""
+    """Reads numbers, which may be formulas over these names. Messages leave out those that are `unlisted`.
+
+    Each length that it reads is multiplied by `scale`, and a mass as that of a body so much larger.
+    """
 
     names: Mapping[str, float] = field(default_factory=dict)
     unlisted: frozenset[str] = frozenset()
+    scale: float = 1.0
 
     def one(self, value: Any, where: Where, bounds: tuple[float, float], unit: str = "") -> float:
         """Read a number or a formula, and check that it lies within `bounds`.
@@ -148,9 +153,11 @@ class Numbers:
             found = _as_float(value)
         else:
             raise where.error(f"this must be a number, or a formula in quotes, not {shown(value)}.")
-        low, high = bounds
+        (low, high), factor = bounds, self.scale ** SCALE_POWERS.get(unit, 0)
+        found *= factor
         if not low <= found <= high:
-            said = f"{quoted(value)} gives {found:g}, which" if isinstance(value, str) else quoted(value)
+            typed = quoted(value) if factor == 1 else f"at a scale of {self.scale:g}, {quoted(value)}"
+            said = f"{typed} gives {found:g}, which" if isinstance(value, str) or factor != 1 else typed
             hint = _BARE_NUMBERS if unit == "mm" and 0 < found < low else ""
             raise where.error(
                 f"{said} is not between {low:,g} and {high:,g}{' ' + unit if unit else ''}.{hint}"

@@ -35,6 +35,7 @@ PART = np.dtype(
         ("first", "f8"),  # a polyhedron's rows in the table of corners; a round part has none
         ("rows", "f8"),
         ("end_grain", "f8"),  # 1 if its flat ends are end grain
+        ("pads", ("f8", (2,))),  # its underside has pads behind and beyond these x of its body's own axes
     ]
 )
 
@@ -46,9 +47,10 @@ CONTACT = np.dtype(
     [
         ("side_friction", "f8"),
         ("end_friction", "f8"),  # if a part touches with its end grain
+        ("pad_friction", "f8"),  # at a point that is on a pad
         ("stiffness", "f8"),  # of each point, in g/mm
         ("carries", "f8"),  # 1 if the first body is free and lies on the second
-        ("friction", "f8"),
+        ("friction", "f8"),  # the mean of its points' coefficients, weighted by their loads
         ("count", "f8"),  # of its points
         ("clearance", "f8"),  # is added to each gap, to cancel an overlap that the parts began with
         ("gap", "f8"),  # the least of its points' gaps, when they were found
@@ -73,6 +75,7 @@ POINT = np.dtype(
         ("on_second", _VEC),  # in the second's
         ("normal", _VEC),  # in the second's own axes, toward the first
         ("push", "f8"),  # the normal force
+        ("friction", "f8"),
     ]
 )
 MOST_CORNERS = 56  # of one face

@@ -11,6 +11,7 @@ import math
 
 import numpy as np
 
+from ..model.position import ON_PAD
 from ..model.space import Quat, Vec
 from .compiled import (
     Row,
@@ -177,6 +178,12 @@ def _slope(normal: Vec) -> Vec:
 
 
 @inner
+def _on_pad(part: Row, at: Vec, upward: float) -> bool:
+    """Whether a point is on a pad. `upward` is the cosine between the push there and the body's up axis."""
+    return bool(upward > ON_PAD and not part.pads[0] < at[0] < part.pads[1])
+
+
+@inner
 def _find(
     contact: Row, first: Row, second: Row, a: Row, b: Row, corners: np.ndarray, faces: np.ndarray,
     points: np.ndarray, start: int, along: Vec,
@@ -220,6 +227,10 @@ def _find(
             store(point.on_first, rotate(to_first, high))
             store(point.on_second, add(offset, rotate(to_second, low)))
             store(point.normal, rotate(to_second, normal))
+            is_padded = _on_pad(first, vec(point.on_first), rotate(to_first, normal)[2]) or _on_pad(
+                second, vec(point.on_second), -point.normal[2]
+            )
+            point.friction = contact.pad_friction if is_padded else contact.friction
             point.push, end = 0.0, end + 1
             if gap < least:
                 least = gap

@@ -18,7 +18,7 @@ from .bearing import facets_toward
 from .contact_arrays import BODY, CONTACT, MOST_POINTS, POINT, records
 from .contact_points import find_points, outlines
 from .packed_parts import PackedPart, packed, part_tables
-from .solids import solid_of
+from .solids import pads_of, solid_of
 
 BODY_FIELDS, _CONTACT = (struct.Struct(f"{dtype.itemsize // 8}d") for dtype in (BODY, CONTACT))
 
@@ -45,17 +45,15 @@ def pose_of(shape: Shape, centre: Vec, xyzw: tuple[float, float, float, float]) 
     return Pose(add(centre, rotate(xyzw, own), -1) if any(own) else centre, xyzw)
 
 
-def contact_record(side_friction: float, end_friction: float, stiffness: float, carries: bool) -> bytes:
+def contact_record(frictions: Vec, stiffness: float, carries: bool) -> bytes:
     """A record of `CONTACT` whose points are yet to be found."""
-    return _CONTACT.pack(
-        side_friction, end_friction, stiffness, carries, *[0.0] * (CONTACT.itemsize // 8 - 4)
-    )
+    return _CONTACT.pack(*frictions, stiffness, carries, *[0.0] * (CONTACT.itemsize // 8 - 5))
 
 
 def parts_toward(piece: Piece, other: Piece) -> Sequence[PackedPart]:
     """The convex parts of a piece that the other may meet."""
-    if piece.shape.flaws and piece.kind == "road":
-        return [packed(part, ZERO, False) for part in facets_toward(piece, other)]
+    if piece.shape.is_faceted:
+        return [packed(part, ZERO, False, pads_of(piece.shape)) for part in facets_toward(piece, other)]
     return _parts_of(piece.shape)
 
 
@@ -103,4 +101,6 @@ def _body_sizes(shape: Shape) -> tuple[Vec, Vec, float]:
 @lru_cache(maxsize=1024)
 def _parts_of(shape: Shape) -> list[PackedPart]:
     solid = solid_of(shape)
-    return [packed(part, solid.centre.position, shape.kind == "pillar") for part in solid.parts]
+    return [
+        packed(part, solid.centre.position, shape.kind == "pillar", pads_of(shape)) for part in solid.parts
+    ]

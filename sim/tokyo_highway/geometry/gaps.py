@@ -147,7 +147,7 @@ def _near_pairs(a: Piece, b: Piece, within: float) -> Iterable[tuple[Convex, Con
 def _parts_near(piece: Piece, other: Piece, within: float) -> list[Convex]:
     """The parts of an imperfect piece lie in a row. Keep those beside the other piece, and at least one."""
     parts = solid_of(piece.shape).parts
-    if piece.shape.flaws:
+    if piece.shape.flaws and not piece.shape.mesh:
         n, axis = (2, piece.pose.up) if piece.kind == "pillar" else (0, piece.pose.forward)
         x0, y0, z0, x1, y1, z1 = other.bounds
         middle = dot(sub(other.pose.position, piece.pose.position), axis)

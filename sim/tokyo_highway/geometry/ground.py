@@ -9,7 +9,7 @@ from ..model.box import Box, Shape
 from ..model.position import BOARD, TABLE, Piece
 from ..model.space import Bounds, Pose, Vec
 
-TABLE_SIDE = 8_000.0  # mm
+TABLE_SIDE = 30_000.0  # mm
 TABLE_THICKNESS = 100.0  # mm
 
 

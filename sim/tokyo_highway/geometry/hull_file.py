@@ -43,7 +43,7 @@ def hull_file(solid: Solid, units_per_mm: float) -> Iterator[str]:
             with suppress(OSError):
                 path.unlink()
     raise SimulationError(
-        f"the car's mesh needs a temporary file, and none could be written in {', '.join(problems)}. "
+        f"a mesh needs a temporary file, and none could be written in {', '.join(problems)}. "
         "Set the environment variable TMPDIR to a writable folder."
     )
 
@@ -57,7 +57,9 @@ def _obj(solid: Solid, units_per_mm: float) -> bytes:
         corners = [add(part.centre, c) for c in part.corners] or [part.core_point(s) for s in _OCTANTS]
         lines.append(f"o part{n}")
         for corner in corners:
-            point = scale(solid.centre.to_own(corner), units_per_mm)
+            point = scale(
+                solid.centre.to_own(part.frame.to_board(corner) if part.frame else corner), units_per_mm
+            )
             lines.append("v " + " ".join(f"{round(value * 1e9)}e-9" for value in point))
         # Only a hull's corners matter, but the reader drops any corner that is in no face.
         lines += [f"f {count + 1} {count + k} {count + k + 1}" for k in range(2, len(corners))]

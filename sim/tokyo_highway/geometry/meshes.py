@@ -14,7 +14,7 @@ import trimesh
 
 from ..bundled import bundled
 from ..model import limits
-from ..model.box import Box, CarMesh, Cut, Shape
+from ..model.box import Box, Cut, MeshFile, Shape
 from ..model.errors import InputError
 from ..model.space import Vec
 from ..text_encoding import decode_text
@@ -42,8 +42,8 @@ def car_boxes(size: Vec) -> list[tuple[Vec, Vec]]:
 def generate(shape: Shape) -> trimesh.Trimesh:
     """Build the mesh of a shape."""
     if shape.mesh:
-        mesh = read_car(shape.mesh).copy()
-        mesh.apply_scale(np.array(shape.size) / mesh.extents)
+        mesh = read_mesh(shape.mesh).copy()
+        mesh.vertices = with_flaws(mesh.vertices * (np.array(shape.size) / mesh.extents), shape)
         return mesh
     if shape.flaws:
         is_plank = shape.kind == "road" and not shape.round_ends
@@ -139,15 +139,15 @@ def box_meshes(box: Box) -> dict[str, trimesh.Trimesh]:
     return {**pieces, "board": generate_board(box)} if box.has_board else pieces
 
 
-@lru_cache(maxsize=8)
-def read_car(car: CarMesh) -> trimesh.Trimesh:
+@lru_cache(maxsize=64)
+def read_mesh(file: MeshFile) -> trimesh.Trimesh:
     """A user's mesh as one closed solid. `shells.py` explains how its shells are combined."""
-    data = _for_trimesh(car)
+    data = _for_trimesh(file)
     try:
-        raw = trimesh.load_mesh(io.BytesIO(data), file_type=car.suffix, skip_materials=True)
+        raw = trimesh.load_mesh(io.BytesIO(data), file_type=file.suffix, skip_materials=True)
         mesh = trimesh.Trimesh(raw.vertices, raw.faces)  # without normals and textures, so that seams close
     except Exception as error:  # the parsers raise all kinds
-        raise InputError(f"it cannot be read as {car.suffix.upper()}") from error
+        raise InputError(f"it cannot be read as {file.suffix.upper()}") from error
     if not 4 <= len(mesh.faces) <= limits.MESH_FACES:
         raise InputError(f"it has {len(mesh.faces)} triangles; a solid has 4 to {limits.MESH_FACES:,}")
     mesh = from_manifold(enclosed_solid(np.asarray(mesh.vertices), np.asarray(mesh.faces)))
@@ -155,11 +155,13 @@ def read_car(car: CarMesh) -> trimesh.Trimesh:
     return mesh
 
 
-def _for_trimesh(car: CarMesh) -> bytes:
+def _for_trimesh(file: MeshFile) -> bytes:
     """The file with all its text in UTF-8, since trimesh needs an optional package for other encodings."""
     # A binary STL file's header may begin with "solid" too, but the top byte of its count of triangles is 0.
-    is_binary = car.data[83:84] == b"\0" and "facet normal" not in decode_text(car.data[:400]).text.lower()
-    return _binary_stl(car.data) if car.suffix == "stl" and is_binary else decode_text(car.data).text.encode()
+    is_binary = file.data[83:84] == b"\0" and "facet normal" not in decode_text(file.data[:400]).text.lower()
+    return (
+        _binary_stl(file.data) if file.suffix == "stl" and is_binary else decode_text(file.data).text.encode()
+    )
 
 
 def _binary_stl(data: bytes) -> bytes:

@@ -12,7 +12,7 @@ import numpy as np
 
 from ..model.space import UNTURNED, ZERO, Vec, sub
 from .contact_arrays import CORNER, MOST_CORNERS, PART, records
-from .solids import HULL_EDGE, Part
+from .solids import HULL_EDGE, NO_PADS, Part
 
 _PART = struct.Struct(f"{PART.itemsize // 8}d")
 _CUBE = tuple((x, y, z) for x in (-1.0, 1.0) for y in (-1.0, 1.0) for z in (-1.0, 1.0))
@@ -26,14 +26,16 @@ class PackedPart(NamedTuple):
     corners: bytes
 
 
-def packed(part: Part, centre_of_mass: Vec, end_grain: bool) -> PackedPart:
+def packed(
+    part: Part, centre_of_mass: Vec, end_grain: bool, pads: tuple[float, float] = NO_PADS
+) -> PackedPart:
     """A part of a body whose centre of mass is at this point of its piece's own axes."""
     centre = sub(part.frame.to_board(part.centre) if part.frame else part.centre, centre_of_mass)
     corners = _hull_corners(part) if part.form == "hull" else b""
     rows = _CUBE_ROWS if part.form == "box" else len(corners) // CORNER.itemsize
     straight = part.half[0] - part.half[1] if part.form == "stadium" else 0.0
     xyzw = part.frame.xyzw if part.frame else UNTURNED
-    return PackedPart(_PART.pack(*centre, *xyzw, *part.half, straight, 0, rows, end_grain), corners)
+    return PackedPart(_PART.pack(*centre, *xyzw, *part.half, straight, 0, rows, end_grain, *pads), corners)
 
 
 def part_tables(parts: Sequence[PackedPart]) -> tuple[np.ndarray, np.ndarray]:
@@ -55,7 +57,7 @@ def core_tables(part: Part) -> tuple[np.ndarray, np.ndarray]:
     """The same for one part whose faces are not needed, so a hull may be flat."""
     if part.form != "hull":
         return part_tables([packed(part, ZERO, False)])
-    record = _PART.pack(*ZERO, *UNTURNED, *[1 + part.edge] * 3, 0, 0, len(part.corners), False)
+    record = _PART.pack(*ZERO, *UNTURNED, *[1 + part.edge] * 3, 0, 0, len(part.corners), False, *NO_PADS)
     corners = np.array([(*corner, *ZERO, 0.0) for corner in part.corners])
     return records(PART, record), records(CORNER, corners.tobytes())
 

@@ -9,7 +9,8 @@ import math
 from dataclasses import replace
 
 from ..lengths import shown_length
-from ..model.actions import Place
+from ..model import limits
+from ..model.actions import Lean, Place
 from ..model.box import Box, Cut, Flaws, Shape
 from ..model.errors import InputError
 from ..model.frozen import changed
@@ -44,7 +45,7 @@ def seated(position: Position, place: Place) -> Piece:
     before = position.pieces.get(place.id)
     if before and before.state in ("removed", "in-hand"):
         before = None  # a new piece under an old name; a car that is only moved keeps its weight and grip
-    wooden = solid_of(place.shape).mass(place.density or position.box["wood.density"])
+    wooden = solid_of(place.shape).mass(place.density or position.box.density(place.kind))
     origin = Pose((0.0, 0.0, 0.0))
     piece = Piece(
         place.id,
@@ -81,6 +82,10 @@ def missed(position: Position, place: Place, along: float, across: float, rotate
         return place
     place = without_against(position, place)
     place = changed(place, across=place.across + across, rotate=place.rotate + rotate)
+    if place.lean:  # its foot is off by `along`, and its top still rests on the other piece
+        steeper = along / (max(place.shape.size) * math.sin(math.radians(place.lean.angle)))
+        angle = min(max(place.lean.angle + math.degrees(steeper), limits.LEAN[0]), limits.LEAN[1])
+        return changed(place, lean=place.lean._replace(angle=angle))
     if place.lap:
         return changed(place, lap=(place.lap[0], max(0.0, place.lap[1] + along)))
     return changed(place, along=place.along + along)
@@ -105,11 +110,13 @@ def _seat(position: Position, place: Place, piece: Piece) -> tuple[Pose, Vec]:
     """The piece's pose on its seat, and the direction in which `along` moves it."""
     if place.pose:
         return place.pose, X
-    supports = [position.pieces[name] for name in place.on]
+    if place.lean:
+        return _leaning(position, place, place.lean, piece), X
+    supports, ends = ([position.pieces[name] for name in names] for names in (place.on, place.on_ends))
     if len(supports) > 1:
-        return _across(place, piece, supports)
+        return _across(place, piece, [supports[0], *ends, *supports[1:]])
     if place.down is not None:
-        return _down_to_ground(position, place, piece, supports[0])
+        return _down_to_ground(position, place, piece, supports[0], ends)
     if supports:
         return _on_top(place, piece, supports[0]), supports[0].pose.forward
     x, y = position.box.holes()[place.hole] if place.hole else place.at or (0.0, 0.0)
@@ -159,7 +166,9 @@ def _in_hole(box: Box, pillar: Piece) -> Pose:
     return pose.shifted(Z, gaps.reach(pillar.shape, pose, DOWN) - depth)
 
 
-def _down_to_ground(position: Position, place: Place, road: Piece, support: Piece) -> tuple[Pose, Vec]:
+def _down_to_ground(
+    position: Position, place: Place, road: Piece, support: Piece, ends: list[Piece]
+) -> tuple[Pose, Vec]:
     """Lay a road from its support down to the ground. By default it covers a third of the support's top."""
     length, outward = road.shape.size[0], heading(place.down or 0.0)
     x, y, top = top_centre(support)
@@ -172,7 +181,36 @@ def _down_to_ground(position: Position, place: Place, road: Piece, support: Piec
     side = 4 * road.shape.size[1]
     under = Pose(add(low_end, Z, level - 0.5), turn(Z, math.radians(place.down or 0.0)))
     patch = Piece(" ground", Shape("block", (side, side, 1.0)), 0.0, under, under)
-    return _across(replace(place, lap=(support.id, lap), along=0.0), road, [support, patch])
+    return _across(replace(place, lap=(support.id, lap), along=0.0), road, [support, *ends, patch])
+
+
+def _leaning(position: Position, place: Place, lean: Lean, piece: Piece) -> Pose:
+    """Stand a piece on the ground at its angle, and slide it forward until it touches the other.
+
+    It slides along a line through `at`, or else through the middle of the other piece.
+    """
+    target, ground = position.pieces[lean.against], ground_of(position.box)
+    toward, (length, _, height) = lean.toward + place.rotate, piece.shape.size
+    pitch = 90 - lean.angle if height > length else -lean.angle  # its longer axis rises
+    xyzw, way = compose(turn(Z, math.radians(toward)), turn(Y, math.radians(pitch))), heading(toward)
+    x, y = place.at or target.pose.position[:2]
+    pose = Pose(add((x, y, 0.0), cross(Z, way), place.across), xyzw)
+    pose = pose.shifted(Z, gaps.reach(_with_flaws(place, pose), pose, DOWN))
+    piece, run = (
+        piece.changed(shape=_with_flaws(place, pose)),
+        max(length, height) / 2 * math.cos(math.radians(lean.angle)),
+    )
+    for slab in ground.slabs:
+        standing = piece.at(pose.shifted(Z, slab.bounds[5]))
+        if (distance := gaps.first_touch(standing, target, way)) is None:
+            continue
+        found = standing.pose.shifted(way, distance)
+        if slab is ground.table or ground.is_over_board(add(found.position, way, -run)):
+            return found
+    raise InputError(
+        f"lean: at {lean.angle:g}°, {piece.id!r} reaches up to {shown_length(piece.at(pose).bounds[5])}, and "
+        f"never meets {target.id!r}. Check the angle, `toward`, `at` and `across`."
+    )
 
 
 def _lapped(piece: Piece, support: Piece, lap: float, outward: Vec) -> Pose:

@@ -8,13 +8,14 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Literal
 
+import manifold3d
 import numpy as np
 from scipy.spatial.transform import Rotation
 
 from ..model.box import Box, Cut, Flaws, Shape
 from ..model.space import ZERO, Pose, Vec, X, Y, Z, add, compose, heading, scale, turn
 from .convex_decomposition import convex_parts
-from .meshes import car_boxes, mesh_of
+from .meshes import car_boxes, from_manifold, generate, mesh_of, read_mesh, to_manifold
 
 # Every part is a sharp core with a thin round skin, of the same outer size as the piece. Distance
 # algorithms need the cores apart, even when the pieces touch.
@@ -23,6 +24,9 @@ HULL_EDGE = 0.01  # mm; PyBullet's own margin, which cannot be changed inside a 
 PILLAR_EDGE = 0.07  # mm
 FACET_ERROR = 0.008  # mm by which the facets of a bowed or twisted road should miss its surface, at the most
 MOST_FACETS = 16  # PyBullet's limit for an array of shapes
+MESH_SLICES = 5  # of a bowed or twisted road that has a mesh; odd, so that its middle is flat
+LAYER = 0.01  # mm of a road's length that stand for a cross-section
+NO_PADS = (-math.inf, math.inf)
 _DEFAULT_SHAPES = frozenset(Box().named_shapes().values())
 
 
@@ -93,15 +97,15 @@ def box_part(centre: Vec, size: Vec, edge: float = BOX_EDGE) -> Part:
 
 @lru_cache(maxsize=1024)
 def solid_of(shape: Shape) -> Solid:
-    """The solid of a shape. Only a car and an imperfect piece have more than one part."""
+    """The solid of a shape. Only a car, a mesh and an imperfect piece have more than one part."""
     if shape.flaws:
         perfect = solid_of(replace(shape, flaws=None))
         if shape.kind == "pillar":
             return _askew_pillar(perfect, shape.flaws)
-        return replace(perfect, parts=_facets(shape, shape.flaws))
+        return replace(perfect, parts=_bent_slices(shape) if shape.mesh else _facets(shape, shape.flaws))
     if shape.round_ends:
         return _round_ended_road(shape)
-    if shape.kind != "car":
+    if shape.kind != "car" and not shape.mesh:
         # A mesh that is stretched has its moments stretched, which saves building one for each size.
         model = shape if shape in _DEFAULT_SHAPES else Shape(shape.kind, (1.0, 1.0, 1.0))
         volume, spreads = _moments(model)
@@ -114,10 +118,60 @@ def solid_of(shape: Shape) -> Solid:
     axes[:, 2] = np.cross(axes[:, 0], axes[:, 1])
     centre = Pose(tuple(mesh.center_mass.tolist()), tuple(Rotation.from_matrix(axes).as_quat().tolist()))
     if shape.mesh:
-        parts = tuple(_hull_part(corners) for corners in convex_parts(mesh))
+        parts = tuple(map(_hull_part, _stretched_parts(shape)))
     else:
         parts = tuple(box_part(middle, size, HULL_EDGE) for middle, size in car_boxes(shape.size))
     return Solid(parts, float(mesh.volume), centre, tuple(moments.tolist()))
+
+
+def pads_of(shape: Shape) -> tuple[float, float]:
+    """From a road's centre of mass along its own x: where its rear pad ends, and its front pad begins."""
+    if not shape.pads:
+        return NO_PADS
+    centre, bare = solid_of(shape).centre.position[0], shape.size[0] / 2 - shape.pads
+    return -bare - centre, bare - centre
+
+
+@lru_cache(maxsize=64)
+def section_of(road: Shape) -> tuple[float, float]:
+    """The least second moment of area of a road's cross-sections, in mm⁴, and the least section modulus."""
+    length, width, thickness = road.size
+    if not road.mesh:
+        return width * thickness**3 / 12, width * thickness**2 / 6
+    solid, found = to_manifold(generate(replace(road, flaws=None))), []
+    for x in np.linspace(-0.45, 0.45, 19) * length:
+        layer = from_manifold(solid.trim_by_plane((1, 0, 0), x).trim_by_plane((-1, 0, 0), -x - LAYER))
+        if len(layer.faces):
+            moment = (np.trace(layer.moment_inertia) / 2 - layer.moment_inertia[2, 2]) / LAYER
+            found.append((moment, moment / np.abs(layer.bounds[:, 2] - layer.center_mass[2]).max()))
+    moment, modulus = np.min(found, axis=0).tolist()
+    return moment, modulus
+
+
+def _stretched_parts(shape: Shape) -> list[np.ndarray]:
+    """The corners of each convex part of a user's mesh, at the shape's size."""
+    assert shape.mesh
+    stretch = np.array(shape.size) / read_mesh(shape.mesh).extents
+    return [corners * stretch for corners in convex_parts(shape.mesh)]
+
+
+def _bent_slices(road: Shape) -> tuple[Part, ...]:
+    """A bowed or twisted road with a mesh: its parts in slices, each turned as a facet there would be."""
+    parts = []
+    for start, end, hulls in _slices(replace(road, flaws=None)):
+        parts += [replace(part, frame=facet(road, start, end).frame) for part in hulls]
+    return tuple(parts)
+
+
+@lru_cache(maxsize=16)
+def _slices(road: Shape) -> list[tuple[float, float, list[Part]]]:
+    """Where each slice begins and ends along the road, and its parts, with x measured from its middle."""
+    hulls, slices = [manifold3d.Manifold.hull_points(corners) for corners in _stretched_parts(road)], []
+    for start, end in itertools.pairwise(np.linspace(-0.5, 0.5, MESH_SLICES + 1) * road.size[0]):
+        cuts = (hull.trim_by_plane((1, 0, 0), start).trim_by_plane((-1, 0, 0), -end) for hull in hulls)
+        corners = (from_manifold(cut.hull()).vertices for cut in cuts if cut.volume() > 1e-3)
+        slices.append((start, end, [_hull_part(one - ((start + end) / 2, 0, 0)) for one in corners]))
+    return slices
 
 
 def facet(road: Shape, start: float, end: float, at: float | None = None) -> Part:
@@ -226,9 +280,8 @@ def _single_part(shape: Shape) -> Part:
     return Part("cylinder", ZERO, scale(shape.size, 0.5), min(PILLAR_EDGE, diameter / 50, height / 20))
 
 
-def _hull_part(corners: tuple[Vec, ...]) -> Part:
+def _hull_part(points: np.ndarray) -> Part:
     """The part with these corners: a box if they form one, and otherwise a convex hull."""
-    points = np.array(corners)
     low, high = points.min(axis=0), points.max(axis=0)
     centre, half = (low + high) / 2, (high - low) / 2
     if len(points) == 8 and np.allclose(abs(points - centre), half, rtol=0, atol=1e-4):

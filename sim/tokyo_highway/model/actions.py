@@ -3,11 +3,20 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from .box import Box, Cut, Kind, Shape
 from .errors import Where
 from .position import Mount, Piece
 from .space import ZERO, Pose, Vec
+
+
+class Lean(NamedTuple):
+    """A piece rises from the ground at `angle` degrees in the direction `toward`, and rests on another."""
+
+    against: str
+    angle: float
+    toward: float
 
 
 @dataclass(frozen=True)
@@ -44,6 +53,14 @@ class Place:
     speed: Vec | None = None  # mm/s with which it is let go
     spin: Vec | None = None  # likewise, in degrees a second
     inertia: Vec | None = None
+    lean: Lean | None = None
+    on_ends: tuple[str, ...] = ()  # the roads on whose ends it lies as well. The rules add them, not a file.
+
+    @property
+    def needs(self) -> tuple[str, ...]:
+        """The ids of the pieces on which its seat depends."""
+        beside = (self.against, self.lean.against if self.lean else None)
+        return (*self.on, *self.on_ends, *filter(None, beside))
 
     @property
     def is_gentle(self) -> bool:
@@ -135,7 +152,7 @@ class Move:
         needed: list[str] = []
         for action in self.actions:
             if isinstance(action, Place):
-                needed += [name for name in (*action.on, action.against) if name and name not in made]
+                needed += [name for name in action.needs if name not in made]
                 made.add(action.id)
             elif isinstance(action, Remove | Push):
                 needed.append(action.id)

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 
 from .editions import DEFAULT_EDITION, DISCS, EDITIONS, Edition
 from .frozen import FrozenMap
-from .space import Vec
+from .space import Vec, scale
 
 Kind = Literal["pillar", "road", "car", "block"]
 KINDS: tuple[Kind, ...] = ("pillar", "road", "car", "block")
@@ -60,9 +60,25 @@ DEFAULTS: FrozenMap[float] = FrozenMap(
         "box.buildings": 0.0,
         "wood.stiffness": 10_000.0,
         "wood.strength": 100.0,
+        "pillar.density": 700.0,
+        "road.density": 700.0,
+        "car.density": 700.0,
+        "road.pads": 0.0,
+        "friction.pad": 0.8,
+        "scale": 1.0,
     }
 )
-FOLLOWS = {"friction.end_grain": "friction.wood"}  # a key that is not given has the value of this other one
+# A key that is not given has the value of this other one.
+FOLLOWS = {
+    "friction.end_grain": "friction.wood",
+    **dict.fromkeys(("pillar.density", "road.density", "car.density"), "wood.density"),
+}
+LENGTH_KEYS = frozenset(
+    key
+    for key in DEFAULTS
+    if key.startswith(("pillar.", "road.", "car.", "board.", "disc."))
+    and not key.endswith((".density", ".holes", ".rows"))
+)
 SNUG = 1e-6  # mm; a pillar with less play than this is fixed in its hole
 
 # The keys of `[tolerance]` that make a piece imperfect. The others apply only to scenarios.
@@ -91,11 +107,12 @@ def shape_name(kind: str, size: str) -> str:
 
 
 @dataclass(frozen=True)
-class CarMesh:
+class MeshFile:
     """The bytes of a user's mesh file, so that shapes and recordings do not depend on the file."""
 
     suffix: str
     data: bytes = field(repr=False)
+    path: str = field(default="", compare=False, repr=False)  # for a step that is written back
 
 
 class Cut(NamedTuple):
@@ -130,9 +147,15 @@ class Shape:
 
     kind: Kind
     size: Vec
-    mesh: CarMesh | None = None
+    mesh: MeshFile | None = None
     flaws: Flaws | None = None
     round_ends: bool = False  # whether a road's ends are half circles, as those of a craft stick are
+    pads: float = 0.0  # mm of a road's underside at each end that have `friction.pad`
+
+    @property
+    def is_faceted(self) -> bool:
+        """Whether it is a plain road that is bowed or twisted, for which flat facets stand in."""
+        return bool(self.flaws) and self.kind == "road" and not self.mesh
 
     @property
     def extra_height(self) -> float:
@@ -151,14 +174,38 @@ class Shape:
 
 @dataclass(frozen=True)
 class Box:
-    """A piece set whose formulas have been evaluated. `box[key]` gives a value, such as `road.width`."""
+    """A piece set whose formulas have been evaluated. `box[key]` gives a value, such as `road.width`.
+
+    Its lengths are the real ones: they have been multiplied by `scale`.
+    """
 
     values: FrozenMap[float] = DEFAULTS
-    car_mesh: CarMesh | None = None
+    car_mesh: MeshFile | None = None
     edition: str = DEFAULT_EDITION
+    road_mesh: MeshFile | None = None
 
     def __getitem__(self, key: str) -> float:
         return self.values[key]
+
+    @property
+    def scale(self) -> float:
+        return self.values["scale"]
+
+    def typed(self, mm: float) -> float:
+        """The number that a step needs for this real length, since `scale` will multiply it."""
+        return mm if self.scale == 1 else round(mm / self.scale, 6)
+
+    def unscaled(self) -> dict[str, float]:
+        """Every value as a file gives it, before `scale` has multiplied the lengths."""
+        return {key: self.typed(one) if key in LENGTH_KEYS else one for key, one in self.values.items()}
+
+    def density(self, kind: str) -> float:
+        """The density of a kind of piece, in kg/m³."""
+        return self["wood.density" if kind == "block" else f"{kind}.density"]
+
+    @property
+    def building_size(self) -> Vec:
+        return scale(BUILDING_SIZE, self.scale)
 
     @property
     def traits(self) -> Edition:
@@ -197,7 +244,8 @@ class Box:
 
     def road(self, length: float) -> Shape:
         size = (length, self["road.width"], self["road.thickness"])
-        return Shape("road", size, round_ends=self.traits.has_discs and length > size[1])
+        round_ends = self.traits.has_discs and length > size[1] and not self.road_mesh
+        return Shape("road", size, self.road_mesh, round_ends=round_ends, pads=self["road.pads"])
 
     def car(self) -> Shape:
         return Shape("car", (self["car.length"], self["car.width"], self["car.height"]), self.car_mesh)

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 PLAYERS = ("red", "blue", "green", "white")  # in turn order
 GREY, YELLOW = DISCS = ("grey", "yellow")  # to the physics a disc is a low pillar, with one of these sizes
+SLOPE_OPTIONS = ("slope", "slope_toward")  # numbers, in degrees; a level game has neither
 PRESET = "preset"  # the rule option that selects one of `PRESETS`
 
 
@@ -30,6 +31,7 @@ class Edition:
     builds: tuple[str, ...]  # the kinds of road that self-play counts
 
 
+_PILLAR_KEYS = ("pillar.diameter", "pillar.short", "pillar.medium", "pillar.tall")
 _COUNT_KEYS = ("box.cars", "box.disc.grey", "box.disc.yellow", "box.road.long", "box.buildings")
 _COUNTS = {2: (10, 30, 3, 15, 0), 3: (8, 25, 2, 12, 4), 4: (7, 20, 2, 9, 4)}
 
@@ -44,7 +46,7 @@ EDITIONS: Mapping[str, Edition] = {
         scores_cars=False,
         has_tweezers=False,
         sizes={"pillar": ("short", "medium", "tall"), "road": ("short", "long")},
-        own_keys=("pillar.", "road.short", "board.", "box.pillar.", "box.road.short"),
+        own_keys=(*_PILLAR_KEYS, "road.short", "board.", "box.pillar.", "box.road.short"),
         dimensions={},
         counts={},
         options={
@@ -82,6 +84,7 @@ EDITIONS: Mapping[str, Edition] = {
             "exits": ("scored", "safe"),
             "exit_scores": ("one", "crossings"),
             "all_out": ("most-cars", "draw", "last-wins"),
+            "road_ends": ("apart", "stacked"),
         },
         reasons=("all-cars", "cannot-build", "most-cars"),
         builds=("all", "crossing", "junction", "exit"),

@@ -7,13 +7,13 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from .actions import Place
-from .box import BUILDING_SIZE, Kind, shape_name
+from .box import Kind, shape_name
 from .editions import EDITIONS, Edition
 from .frozen import FrozenMap
 from .position import Piece, Position
-from .space import Vec
+from .space import DOWN, Vec, downhill
 
-Options = FrozenMap[Any]  # the value of every rule option: a word, or for `players` a number
+Options = FrozenMap[Any]  # the value of every rule option: a word, or a number
 
 
 class Starter(NamedTuple):
@@ -34,7 +34,7 @@ class Building(NamedTuple):
     """An obstacle of the boxed game."""
 
     at: tuple[float, float]
-    size: Vec = BUILDING_SIZE
+    size: Vec
     rotate: float = 0.0
 
 
@@ -62,6 +62,12 @@ class GameSetup:
     @property
     def traits(self) -> Edition:
         return EDITIONS[self.edition]
+
+    @property
+    def down(self) -> Vec:
+        """Gravity's direction in the board's axes."""
+        slope = self.options.get("slope")
+        return downhill(slope, self.options["slope_toward"]) if slope else DOWN
 
     @property
     def car_ids(self) -> tuple[str, ...]:

@@ -27,6 +27,7 @@ CLOSE_TILT = 0.5  # degrees; a structure within this tilt of its limit is a clos
 CLOSE_SHIFT = 0.25  # mm; so is one whose load is this near the edge of what supports it
 PATCH = 1.5  # mm; the least radius of a pressed area, since wood never touches in a point. It is assumed.
 END_GRAIN = 0.7  # the cosine between a pillar's axis and a push, above which that is on its end
+ON_PAD = 0.1  # the cosine between a road's up axis and a push on it, above which that is on its underside
 TOPPLED = 5.0  # degrees from the way up that it was seated; a piece that tipped further has fallen
 
 
@@ -142,17 +143,29 @@ class Position:
         return [piece.id for piece in self.pieces.values() if piece.held]
 
 
-def pair_friction(box: Box, a: Piece, b: Piece, end_grain: bool = False) -> float:
+def pair_friction(box: Box, a: Piece, b: Piece, end_grain: bool = False, pad: bool = False) -> float:
     """The coefficient of static friction between two pieces, or between a piece and the ground.
 
-    `end_grain` says that a pillar touches with its end, which matters only against other wood.
+    `end_grain` says that a pillar touches with its end, which matters only against other wood. `pad`
+    says that a road touches with one of its pads.
     """
     pair = (a.material, b.material)
     wood = "friction.end_grain" if end_grain else "friction.wood"
     key = "friction.car" if "car" in pair else "friction.board" if "ground" in pair else wood
-    return box[key] * a.grip * b.grip
+    return box["friction.pad" if pad else key] * a.grip * b.grip
+
+
+def pair_frictions(box: Box, a: Piece, b: Piece) -> Vec:
+    """The coefficients between two pieces: on their sides, on a pillar's end, and on a pad."""
+    return pair_friction(box, a, b), pair_friction(box, a, b, True), pair_friction(box, a, b, pad=True)
 
 
 def on_end_grain(a: Piece, b: Piece, normal: Vec) -> bool:
     """Whether a contact with this normal is on the end of a pillar, which includes its rim."""
     return any(piece.kind == "pillar" and abs(dot(piece.pose.up, normal)) > END_GRAIN for piece in (a, b))
+
+
+def on_pad(road: Piece, point: Vec, push: Vec) -> bool:
+    """Whether a push in this direction, at this point, is on one of a road's pads."""
+    from_end = road.shape.size[0] / 2 - abs(road.pose.to_own(point)[0])
+    return road.shape.pads > 0 and from_end <= road.shape.pads and dot(road.pose.up, push) > ON_PAD

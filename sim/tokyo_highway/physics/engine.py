@@ -21,7 +21,7 @@ import numpy as np
 
 from ..geometry.contact_arrays import records
 from ..geometry.hull_file import hull_file
-from ..geometry.solids import Part, Solid, tip_outline
+from ..geometry.solids import NO_PADS, Part, Solid, tip_outline
 from ..model.errors import SimulationError
 from ..model.space import (
     GRAVITY,
@@ -29,6 +29,7 @@ from ..model.space import (
     ZERO,
     Pose,
     Vec,
+    X,
     Z,
     add,
     compose,
@@ -103,6 +104,7 @@ class Surface:
     side_rolling: float = 0.0  # the same on a pillar's side, and on any other piece
     is_pillar: bool = False
     is_round: bool = False  # whether it is a true cylinder
+    pads: tuple[float, float] = NO_PADS  # as `solids.pads_of` gives them
 
 
 class Tick(NamedTuple):
@@ -169,11 +171,11 @@ _idle_connections: list[_Connection] = []
 class Engine:
     """An empty world with a connection of its own. Use it in a `with` block.
 
-    `frictions` gives the true coefficients between two bodies: on their sides, and on end grain. A joint
-    that slides keeps the share `sliding` of that.
+    `frictions` gives the true coefficients between two bodies: on their sides, on end grain, and on a pad.
+    A joint that slides keeps the share `sliding` of that.
     """
 
-    def __init__(self, frictions: Callable[[str, str], tuple[float, float]], sliding: float = 1.0) -> None:
+    def __init__(self, frictions: Callable[[str, str], Vec], sliding: float = 1.0) -> None:
         try:
             self._connection = _idle_connections.pop()
         except IndexError:
@@ -285,6 +287,10 @@ class Engine:
         motion = self._motions[self.rows[name]]
         motion["rolling"], motion["side_rolling"] = surface.rolling * CM, surface.side_rolling * CM
         motion["is_round"] = surface.is_round
+        if surface.pads != NO_PADS:
+            unturn = inverse(self._bodies[name].solid.centre.xyzw)
+            motion["own_forward"], motion["own_up"] = rotate(unturn, X), rotate(unturn, Z)
+            motion["pads"] = [x * CM for x in surface.pads]
 
     def set_mass(self, name: str, mass: float, least_mass: float = 0.0, least_inertia: float = 0.0) -> None:
         """Give a free body its weight. It resists acceleration with at least this mass and this inertia."""
@@ -390,7 +396,7 @@ class Engine:
         first, second = (self.rows[name] for name in names)
         if names not in self.joint_names:
             self.joint_names.append(names)
-            record = struct.pack("2q2d", first, second, *self._frictions(*names)).ljust(JOINT.itemsize, b"\0")
+            record = struct.pack("2q3d", first, second, *self._frictions(*names)).ljust(JOINT.itemsize, b"\0")
             self._joints = records(JOINT, self._joints.tobytes() + record)
         key = struct.pack(">2i", first, second) + struct.pack("q", self.joint_names.index(names))
         return self._joint_keys.setdefault((a, b), key)

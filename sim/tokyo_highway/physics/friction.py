@@ -39,7 +39,7 @@ from ..geometry.compiled import (
     vec,
 )
 from ..geometry.contact_arrays import records
-from ..model.position import END_GRAIN, PATCH
+from ..model.position import END_GRAIN, ON_PAD, PATCH
 from ..model.space import ZERO, Vec
 
 CM = 0.1  # per mm
@@ -79,6 +79,9 @@ MOTION = np.dtype(
         ("turn_x", _VEC),  # the spin that a unit moment about the board's x gives it
         ("turn_y", _VEC),
         ("turn_z", _VEC),
+        ("own_forward", _VEC),  # the piece's own x and z axes, if it has pads
+        ("own_up", _VEC),
+        ("pads", ("f8", (2,))),  # they lie behind and beyond these distances along `own_forward`
     ]
 )
 # Two bodies that have touched. Forces act on the first.
@@ -88,6 +91,7 @@ JOINT = np.dtype(
         ("second", "i8"),
         ("side_friction", "f8"),
         ("end_friction", "f8"),
+        ("pad_friction", "f8"),
         ("slides", "f8"),
         ("slip", "f8"),  # its speed after the last tick
         ("load", "f8"),
@@ -187,6 +191,15 @@ def _speed(body: Row) -> float:
 
 
 @inner
+def _on_pad(body: Row, point: Row, sign: float) -> bool:
+    """Whether a point is on one of a body's pads. `sign` is 1 for the joint's first body, and else -1."""
+    if sign * dot(rotate(quat(body.xyzw), vec(body.own_up)), vec(point.normal)) <= ON_PAD:
+        return False
+    along = dot(rotate(quat(body.xyzw), vec(body.own_forward)), sub(vec(point.at), vec(body.centre)))
+    return not body.pads[0] < along < body.pads[1]
+
+
+@inner
 def _prepare(joint: Row, a: Row, b: Row, points: np.ndarray, seconds: float, sliding: float) -> None:
     """Turn the engine's forces into impulses, and choose a joint's coefficients."""
     load, spread, centre, normal = 1e-300, 0.0, ZERO, ZERO
@@ -221,14 +234,17 @@ def _prepare(joint: Row, a: Row, b: Row, points: np.ndarray, seconds: float, sli
     normal, centre = scale(normal, 1 / (length(normal) + 1e-300)), scale(centre, 1 / load)
     end_a, end_b = abs(dot(vec(a.axis), normal)) > END_GRAIN, abs(dot(vec(b.axis), normal)) > END_GRAIN
     static = joint.end_friction if end_a or end_b else joint.side_friction
-    coefficient = static * (sliding if joint.slides else 1.0)
-    joint.spinning = coefficient * max(PATCH * CM - math.sqrt(abs(spread / load - dot(centre, centre))), 0.0)
+    most = 0.0
+    for n in range(joint.start, joint.end):
+        point = points[n]
+        own_static = joint.pad_friction if _on_pad(a, point, 1.0) or _on_pad(b, point, -1.0) else static
+        point.coefficient = own_static * (sliding if joint.slides else 1.0)
+        most += point.coefficient * point.load
+    joint.spinning = most / load * max(PATCH * CM - math.sqrt(abs(spread / load - dot(centre, centre))), 0.0)
     joint.rolling = max(a.rolling if end_a else a.side_rolling, b.rolling if end_b else b.side_rolling)
     joint.load = load
     store(joint.normal, normal)
     store(joint.moment, ZERO)
-    for n in range(joint.start, joint.end):
-        points[n].coefficient = coefficient
 
 
 @inner

@@ -43,7 +43,7 @@ class ForceRecorder:
     def add_tick(self, points: Iterable[ContactPoint], seconds: float) -> None:
         for first, second, at, normal, load, friction in points:
             a, b = self._piece(first), self._piece(second)
-            coefficient = joint_friction(self._scene.box, a, b, normal)
+            coefficient = joint_friction(self._scene.box, a, b, at, normal)
             self._totals.add(ContactForce(a.id, b.id, at, normal, load, friction, coefficient), seconds)
         self._duration, self._time = self._duration + seconds, self._scene.time
         if self._duration > INTERVAL * 0.999:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ..model.position import Piece
-from ..model.space import Vec, cross, dot, length
+from ..model.space import Vec, cross, degrees_between, dot, length
 
 TICK = 0.001  # s; the longest while any piece that is awake still stands
 DEBRIS_TICK = 0.003  # s; the longest once all have toppled or are sure to fall
@@ -29,6 +29,7 @@ LANDING_ITERATIONS = 300  # with few, the corner that is solved last takes the b
 ALONE = 2.0  # times as many without statics, since the engine must then hold pieces at their limit by itself
 LOAD = 8.0  # times its own mass, above which a piece's load needs more iterations
 
+WEDGES = 4.5  # joints in a chain that are not parallel, above which it needs more iterations
 MASS_SHARE = 1 / 60
 INERTIA_SHARE = 1 / 25
 
@@ -62,11 +63,18 @@ def seconds_until_flat(up: Vec, normal: Vec, spin: Vec) -> float:
     return angle / closing if closing > ROCKING else math.inf
 
 
-def iterations_for(tick: float, load_ratio: float, alone: bool) -> int:
-    """For standing pieces, of which the most loaded carries `load_ratio` times its inertial mass."""
-    return int(
-        max(FEWEST_ITERATIONS, ITERATIONS * tick / TICK) * max(ALONE if alone else 1.0, load_ratio / LOAD)
-    )
+def iterations_for(tick: float, effort: float, alone: bool) -> int:
+    """For standing pieces, whose loads need `effort` times the usual iterations."""
+    return int(max(FEWEST_ITERATIONS, ITERATIONS * tick / TICK) * max(ALONE if alone else 1.0, effort))
+
+
+def effort_for_wedges(pieces: Sequence[Piece]) -> float:
+    """A force that turns at each joint, as in an arch, needs iterations by the square of those joints."""
+    turns: dict[str, tuple[int, Vec]] = {}
+    for piece in sorted(pieces, key=lambda piece: piece.pose.position[2]):
+        up, under = piece.pose.up, (turns[name] for name in piece.carriers if name in turns)
+        turns[piece.id] = max((n + (degrees_between(up, other) > 2) for n, other in under), default=0), up
+    return (max((n for n, _ in turns.values()), default=0) / WEDGES) ** 2
 
 
 class Carried(NamedTuple):

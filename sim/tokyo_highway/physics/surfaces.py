@@ -7,10 +7,10 @@ from collections.abc import Mapping
 
 from ..geometry.bearing import TOP, UNDERSIDE, face_toward
 from ..geometry.movement import is_debris
-from ..geometry.solids import solid_of
+from ..geometry.solids import pads_of, solid_of
 from ..model.box import Box
-from ..model.position import Piece, on_end_grain, pair_friction
-from ..model.space import Vec, Z, degrees_between
+from ..model.position import Piece, on_end_grain, on_pad, pair_friction
+from ..model.space import Vec, Z, degrees_between, scale
 from .engine import Surface
 
 ROLLING_LEVER = 1.2  # times the radius to which a pillar's rim is rounded, which it makes up for
@@ -52,7 +52,7 @@ def surface_of(box: Box, piece: Piece, pieces: Mapping[str, Piece], neighbours: 
     anchored = piece.kind == "car" or not on_rims
     if piece.kind != "pillar":
         rocking = ROCKING_LEVER * (on_rims or piece.shape.round_ends or bool(piece.shape.flaws))
-        return Surface(friction, bounce, anchored, rocking, rocking)
+        return Surface(friction, bounce, anchored, rocking, rocking, pads=pads_of(piece.shape))
     lever = ROLLING_LEVER * solid_of(piece.shape).parts[0].edge
     return Surface(friction, bounce, anchored, lever, lever * is_debris(piece), True, not piece.shape.flaws)
 
@@ -62,12 +62,16 @@ def _wood(box: Box) -> float:
 
 
 def _friction(box: Box, piece: Piece) -> float:
-    """A piece's factor. That of a pillar is enough for its ends and for its side."""
+    """A piece's factor. It is enough for a pillar's ends and its side, and for a road's pads."""
+    if piece.shape.pads:
+        least = min(_wood(box), max(box["friction.board"], 0.01) / _wood(box))
+        return piece.grip * max(_wood(box), box["friction.pad"] / least)
     if piece.kind == "pillar" and box["friction.end_grain"] > box["friction.wood"]:
         return piece.grip * box["friction.end_grain"] / _wood(box)
     return piece.grip * (box["friction.car"] / _wood(box) if piece.kind == "car" else _wood(box))
 
 
-def joint_friction(box: Box, a: Piece, b: Piece, normal: Vec) -> float:
-    """The static friction in a joint with this normal, which tells a pillar's end from its side."""
-    return pair_friction(box, a, b, on_end_grain(a, b, normal))
+def joint_friction(box: Box, a: Piece, b: Piece, at: Vec, normal: Vec) -> float:
+    """The static friction at a point of a joint, whose normal points toward `a`."""
+    pad = on_pad(a, at, normal) or on_pad(b, at, scale(normal, -1))
+    return pair_friction(box, a, b, on_end_grain(a, b, normal), pad)

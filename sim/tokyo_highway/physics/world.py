@@ -18,7 +18,7 @@ from ..geometry.holes import hole_under
 from ..geometry.movement import is_debris
 from ..geometry.solids import Solid, solid_of
 from ..model.errors import SimulationError
-from ..model.position import BOARD, TOUCH, Piece, pair_friction
+from ..model.position import BOARD, TOUCH, Piece, pair_frictions
 from ..model.recording import Aid
 from ..model.space import GRAVITY, Bounds, Pose, Vec, Z, length, scale
 from ..progress import beat
@@ -90,7 +90,7 @@ class World:
         self._unmet: list[int] = []  # the engine's joints that have not yet borne a load
         self._joints_seen, self._needs_priming = 0, False
         self._raised: set[str] = set()  # the pieces that have more than their own inertia
-        self._load_ratio: float | None = None  # None while the inertias are out of date
+        self._effort: float | None = None  # None while the inertias are out of date
         self._thinnest, self._rocks_until = math.inf, -math.inf
         self._parking = Parking(engine, scene)
         self._holes = Holes(engine, scene.box, scene.ground.floor)
@@ -113,9 +113,8 @@ class World:
         falling = (name in self.debris or name in self._doomed for name in self.awake)
         return self.scene.time > self._rocks_until and all(falling)
 
-    def _frictions(self, first: str, second: str) -> tuple[float, float]:
-        box, a, b = self.scene.box, self._loaded[first], self._loaded[second]
-        return pair_friction(box, a, b), pair_friction(box, a, b, end_grain=True)
+    def _frictions(self, first: str, second: str) -> Vec:
+        return pair_frictions(self.scene.box, self._loaded[first], self._loaded[second])
 
     # Waking, sleeping and loading
 
@@ -155,7 +154,7 @@ class World:
         self._holes.remove(name)
         self._next_gap = {pair: due for pair, due in self._next_gap.items() if name not in pair}
         self._sleeping = [other for other in self._sleeping if other != name]
-        self._giving = self._load_ratio = None
+        self._giving = self._effort = None
         self.awake.pop(name, None)
         self.debris.discard(name)
 
@@ -171,7 +170,7 @@ class World:
             self.awake[name] = piece.pose
             self._next_pose[name] = self._next_look[name] = -math.inf
             self.debris |= {name} if is_debris(piece) else set()
-            self._giving = self._load_ratio = None
+            self._giving = self._effort = None
         elif piece.free:
             self._sleeping.append(name)
             self._giving = None
@@ -187,7 +186,7 @@ class World:
         self.engine.set_size(piece.id, piece.shape.size, piece.mass * (piece.free and not awake))
 
     def _solid(self, piece: Piece) -> Solid:
-        if not piece.shape.flaws:
+        if not piece.shape.flaws or piece.shape.mesh:
             solid = solid_of(piece.shape)
         elif piece.kind == "pillar":
             solid = pillar_solid(piece.shape)
@@ -250,9 +249,10 @@ class World:
                 self.engine.add(slab.id, solid_of(slab.shape), slab.pose, 0.0, surface, layer)
 
     def _choose_inertias(self) -> float:
-        """Raise those of the loaded pieces. Gives the most that one carries, over its inertial mass."""
+        """Raise those of the loaded pieces. Gives how many times the usual iterations their loads need."""
         pieces = self.scene.pieces
-        loads = carried_by([pieces[name] for name in self.awake if name not in self.debris])
+        standing = [pieces[name] for name in self.awake if name not in self.debris]
+        loads = carried_by(standing)
         ratio = 1.0
         for name in (name for name in self.awake if name != self.carried):
             piece, (mass, inertia) = pieces[name], loads.get(name, (0.0, 0.0))
@@ -263,7 +263,7 @@ class World:
                 message = f"{name} is so light under its load that it was simulated with more inertia"
                 self.scene.aids[Aid(name, "inertia", message)] = None
         self._raised = set(loads)
-        return ratio
+        return max(ratio / pace.LOAD, pace.effort_for_wedges(standing))
 
     # The hand
 
@@ -309,8 +309,8 @@ class World:
             if self._needs_priming:
                 self._needs_priming = False
                 engine.prime(self.awake, math.degrees(math.atan2(self.gravity[1], self.gravity[0])))
-            self._load_ratio = self._load_ratio or self._choose_inertias()
-            iterations = pace.iterations_for(seconds, self._load_ratio, alone=not self._statics)
+            self._effort = self._effort or self._choose_inertias()
+            iterations = pace.iterations_for(seconds, self._effort, alone=not self._statics)
             iterations = pace.DEBRIS_ITERATIONS if only_falling else iterations
             tick = engine.tick(
                 seconds, max(iterations, pace.LANDING_ITERATIONS * self.is_landing), self.gravity
@@ -375,7 +375,7 @@ class World:
             self._doomed.clear()
         for name in (name for name in moved if name not in self.debris and is_debris(pieces[name])):
             self.debris.add(name)
-            self._load_ratio = None
+            self._effort = None
             self.engine.set_surface(name, self._surface(pieces[name]))
         if self.overlap > SUNK and not self.debris and not self._doomed and not self.carried:
             raise SimulationError(
@@ -449,4 +449,4 @@ class World:
                 engine.remove(road.id)
                 self._add_body(road, self.awake.get(road.id, road.pose))
                 engine.set_velocity(road.id, *velocity)
-                self._needs_priming, self._load_ratio = True, None
+                self._needs_priming, self._effort = True, None

@@ -21,8 +21,8 @@ from ..model.limits import ROOM
 from ..model.recording import Event, Recording
 from ..model.results.pieces import PieceResult, piece_results
 from ..model.results.replay import Hand
-from ..rules.judging import IdInUse
 from ..statics.sag import Sags
+from .hand_error import UnsteadyHand
 from .history import History
 from .legal_moves import sample_moves
 from .rooms import Rooms
@@ -35,6 +35,7 @@ class Game:
 
     `rules` sets options, such as `{"spare_car": "forced"}`. `pieces` is as for `run`.
     `setup` places the entrances and the buildings of the boxed edition, as a record's `[setup]` does.
+    With `unsteadiness`, each piece lands off its target by that standard deviation in mm. `seed` draws that.
     """
 
     def __init__(
@@ -44,11 +45,14 @@ class Game:
         pieces: Pieces = None,
         title: str = "",
         setup: Mapping[str, Any] | None = None,
+        unsteadiness: float = 0.0,
+        seed: int = 0,
     ) -> None:
         title = values.text(title, Where(("title",)))
         settings = overridden(PieceSettings(), pieces)
         options, where = read_rules(rules, Where(("rules",))), Where(("setup",))
         self._begin(History.start(options, settings, title, values.plain(setup or {}, where), where))
+        self.unsteadiness, self._rng = unsteadiness, random.Random(values.seed(seed))
 
     @classmethod
     def from_history(cls, history: History) -> Game:
@@ -61,7 +65,7 @@ class Game:
         self._history = history
         self._undo_stack: tuple[History, ...] = ()
         self._room = 0.0
-        self._unsteadiness = 0.0
+        self._unsteadiness, self._rng = 0.0, random.Random(0)
 
     @property
     def history(self) -> History:
@@ -84,7 +88,7 @@ class Game:
 
     @property
     def unsteadiness(self) -> float:
-        """The placing error, in mm, that a bot should expect of its hand. `play` itself makes no error."""
+        """The standard deviation in mm with which `play` places each piece. The bots allow for it."""
         return self._unsteadiness
 
     @unsteadiness.setter
@@ -152,24 +156,28 @@ class Game:
         """Play one step, and leave the turn open; or play a list of steps, and end the turn.
 
         A list after which no new road stands leaves the turn open too, so that the player can build again.
+        If an unsteady hand brings something down, the rest of the list is left out.
         Returns the events that happened, or raises `IllegalMove`.
         """
-        history = self._history
+        history, hand = self._history, self._hand
         for step in [steps] if isinstance(steps, Mapping) else values.items(steps, Where(), 1000, "steps"):
-            try:
-                history, _ = history.play(step)
-            except IdInUse as mistake:
-                raise history.next_place.error(f"{mistake.message} Choose another id.") from None
+            history, goes_on = hand.play(history, step)
+            if hand.errs and not goes_on:
+                break
         state = history.state
         if not isinstance(steps, Mapping) and history.ruleset.has_built(state) and not state.is_over:
-            history = history.end_turn()
+            history = hand.end_turn(history)
         new_steps = history.steps[len(self._history.steps) :]
         self.advance_to(history)
         return tuple(event for step in new_steps for clip in step.clips for event in clip.events)
 
     def end_turn(self) -> None:
         """Pass the turn to the next player, or raise `IllegalMove`."""
-        self.advance_to(self._history.end_turn())
+        self.advance_to(self._hand.end_turn(self._history))
+
+    @property
+    def _hand(self) -> UnsteadyHand:
+        return UnsteadyHand(self._unsteadiness, self._rng)
 
     def advance_to(self, history: History) -> None:
         """Go on from a history that was played on from `self.history`. One `undo` takes all of it back."""
@@ -209,7 +217,9 @@ class Game:
 
     def copy(self) -> Game:
         """An independent game with the same past. It is cheap, since all that they share is frozen."""
-        return copy.copy(self)
+        other = copy.copy(self)
+        other._rng = copy.copy(self._rng)  # noqa: SLF001
+        return other
 
     def record(self) -> Record:
         """The game so far as a record, with what happened in each step, so that a replay can follow it."""

@@ -22,6 +22,9 @@ from ..model.game_setup import Options
 from ..model.recording import Clip, Recording
 from ..rules.editions import ruleset_for
 from ..rules.ruleset import Ruleset
+from ..statics.mechanism import mechanism_of
+from ..statics.verdict import after_change
+from ..views.text import listed
 from .game_step import Correction, SimulatedStep, read_move, simulate_move
 
 
@@ -68,6 +71,7 @@ class History:
             opening = ruleset.opening(box)
         except IllegalMove as refusal:
             raise where.error(f"against the rule {refusal.rule}, {refusal.message}") from None
+        _check_stands_on_slope(opening)
         return cls(ruleset, settings, title, numbers, opening, opening, layout=layout)
 
     @property
@@ -112,7 +116,9 @@ class History:
             return self.with_step(simulated, {k: v for k, v in step.items() if k != "expect"}), simulated
         history = self  # The step was abandoned, so record only the actions that were done.
         for action, part in zip(move.actions, simulated.parts, strict=False):
-            done = step_writer.place_step(action) if isinstance(action, Place) else None
+            done = (
+                step_writer.place_step(action, self.state.position.box) if isinstance(action, Place) else None
+            )
             history = history.with_step(part, done)
         return replace(history, state=simulated.state), simulated
 
@@ -159,11 +165,24 @@ class History:
         )
 
     def scenario(self) -> Scenario:
-        """A scenario that sets every piece exactly where it now lies."""
+        """A scenario that sets every piece exactly where it now lies, on a table with the game's slope."""
+        options = self.state.options
+        tilt = [{"tilt": options["slope"], "toward": options["slope_toward"]}] if options.get("slope") else []
         return Scenario(
-            step_writer.position_steps(self.state.position),
+            [*tilt, *step_writer.position_steps(self.state.position)],
             title=f"{self.title[:400] or 'A game'}, after turn {self.last_turn}",
             pieces=piece_set_of(self.settings.outside_game()),
+        )
+
+
+def _check_stands_on_slope(opening: GameState) -> None:
+    """Refuse a slope on which the opening, which is not simulated, would not stand."""
+    position, slope = opening.position, opening.options.get("slope")
+    if slope and (outcome := after_change(position, position.pieces)) and not outcome.rests:
+        going = listed(sorted(piece.id for piece in mechanism_of(outcome).pieces))
+        raise InputError(
+            f"slope: on a slope of {slope:g}°, {going} would move before the first turn. "
+            "Make the slope smaller, or the friction greater."
         )
 
 
@@ -171,6 +190,7 @@ def _recorded_turn(played: list[PlayedStep]) -> dict[str, Any]:
     """One `[[turn]]` of a record. What a replay changed between two steps is added to the earlier one."""
     steps: list[dict[str, Any]] = []
     observations: list[Observed] = []
+    box = played[0].state.position.box
     for one in played:
         if one.typed is not None:
             steps.append(dict(one.typed))
@@ -179,9 +199,9 @@ def _recorded_turn(played: list[PlayedStep]) -> dict[str, Any]:
             observations[-1] = _merged([observations[-1], one.observed])
     for step, seen in zip(steps, observations, strict=True):
         if seen.fell or seen.eliminated or seen.slid:
-            step["expect"] = step_writer.observed_table(seen)
+            step["expect"] = step_writer.observed_table(seen, box)
     whole = replace(_merged(observations), slid=None)  # saved as empty: nothing slid but what the steps list
-    return {"player": played[0].player, "steps": steps, "expect": step_writer.observed_table(whole)}
+    return {"player": played[0].player, "steps": steps, "expect": step_writer.observed_table(whole, box)}
 
 
 def _merged(observations: list[Observed]) -> Observed:

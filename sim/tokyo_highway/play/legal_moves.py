@@ -17,6 +17,7 @@ from ..model.editions import DISCS
 from ..model.errors import IllegalMove, InputError, Where
 from ..model.game import GameAction, GameState
 from ..model.position import TOUCH, Piece, Position
+from ..model.space import DOWN
 from ..rules.footprints import is_stacked, on_board
 from ..rules.judging import Outcome, judge_step
 from ..rules.positions import with_pieces
@@ -63,7 +64,7 @@ class LegalStep:
         return all(
             likely_stands(position, [piece.id], tilt)
             for position, piece in reversed(self.placements)
-            if piece.kind != "pillar" or is_stacked(piece)
+            if piece.kind != "pillar" or is_stacked(piece) or position.down != DOWN
         )
 
     @property
@@ -155,8 +156,8 @@ class MoveFinder:
         placements: list[Placement] = []
         struck: list[str] = []
         for place in places:
-            piece = seated(position, place).changed(carriers=place.on)
-            meant = {*place.on, *_discs_under(position, place.on)}
+            piece = seated(position, place).changed(carriers=(*place.on, *place.on_ends))
+            meant = {*place.on, *place.on_ends, *_discs_under(position, place.on)}
             others = (p for p in position.pieces.values() if p.present and p.id not in meant)
             for other, gap in gaps.touching(piece, others, WIDE_CLEARANCE):
                 if gap.size <= 0 and other.kind == "car" != piece.kind and other.owner != self.state.player:

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import copy
+import math
 from dataclasses import replace
 
 from ..files.records import SHORT_TURNS, Record, ResolvedTurn, resolve_record
 from ..files.settings import PieceSettings
+from ..model.box import LENGTH_KEYS
 from ..model.errors import IllegalMove
 from ..model.game import Observed
 from ..model.results.replay import Difference, Illegal
@@ -27,8 +29,9 @@ class Replayer:
         self.record, self.plan, self.history, self.follow = record, plan, history, follow
         own = record.settings.resolve()[0]
         self.as_recorded = own == plan.box
-        lengths = (key for key in own.values if not key.startswith(("friction.", "wood.", "box.")))
-        self.poses_fit = all(own[key] == plan.box[key] for key in lengths)
+        was, now = own.unscaled(), plan.box.unscaled()
+        places = {*LENGTH_KEYS, "board.holes", "board.rows"} - {"road.pads"}
+        self.poses_fit = all(math.isclose(was[key], now[key], abs_tol=1e-5) for key in places)
         self.illegal: Illegal | None = None
         self.differences: list[Difference] = []
         self.players: list[str] = []

@@ -30,7 +30,7 @@ def with_wood_errors(
     old = position.pieces.get(place.id)
     is_moved = old is not None and old.state not in ("removed", "in-hand")  # a car, which keeps its weight
     if (scatter := tolerance.get("density")) and not place.mass and not is_moved:
-        usual = place.density or position.box["wood.density"]
+        usual = place.density or position.box.density(place.kind)
         error = density * (scatter if scatter > 1 else scatter * usual)
         changes["density"] = _within(usual + error, limits.DENSITY)
     if place.kind == "road":

@@ -23,16 +23,14 @@ def fallen_pieces(position: Position) -> list[Piece]:
 
 def missing_pieces(position: Position, action: GameAction) -> list[str]:
     """The ids of the pieces that an action needs, and that are not standing."""
-    needs: tuple[str | None, ...] = ()
+    needs: tuple[str, ...] = ()
     if isinstance(action, Place):
-        needs = (*action.on, action.against)
+        needs = action.needs
     elif isinstance(action, Knock):
         needs = action.ids
     elif isinstance(action, Push | Brush):
         needs = (action.id,)
-    return [
-        name for name in needs if name and not (name in position.pieces and position.pieces[name].upright)
-    ]
+    return [name for name in needs if not (name in position.pieces and position.pieces[name].upright)]
 
 
 class TouchedCars(Watcher):

@@ -23,7 +23,7 @@ from ..geometry.holes import Hole, hole_under
 from ..geometry.packed_parts import PackedPart, packed, part_tables
 from ..geometry.solids import solid_of
 from ..model.box import Box
-from ..model.position import TOUCH, Piece, Position, pair_friction
+from ..model.position import TOUCH, Piece, Position, pair_frictions
 from ..model.space import ZERO, Pose, Vec, sub
 from .solver import SINK
 
@@ -221,9 +221,10 @@ def _neighbours(pieces: list[Piece], everything: list[Piece]) -> list[list[Piece
 def _new_joint(box: Box, upper: Piece, lower: Piece, hole: Hole | None) -> Joint:
     below = _hole_parts(box, hole) if hole else parts_toward(lower, upper)
     parts = tuple(itertools.chain(*itertools.product(parts_toward(upper, lower), below)))
-    frictions = pair_friction(box, upper, lower), pair_friction(box, upper, lower, end_grain=True)
     stiffness = (upper.mass if upper.free else lower.mass) / SINK
-    return Joint(parts, contact_record(*frictions, stiffness, upper.free) * (len(parts) // 2))
+    return Joint(
+        parts, contact_record(pair_frictions(box, upper, lower), stiffness, upper.free) * (len(parts) // 2)
+    )
 
 
 @lru_cache(maxsize=64)

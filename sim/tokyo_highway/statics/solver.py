@@ -50,7 +50,7 @@ from ..model.space import ZERO, Vec
 SINK = 1e-5  # mm by which a contact's load would press a single point in
 # A contact at a side is this much less stiff, since no weight has pressed it flat. So it bears only what the
 # contacts underneath cannot, and its friction is never counted on more than it must be.
-SIDE = 0.003
+SIDE = 0.01
 # A face presses all over, and not only at the corners that stand for it. Under an evenly pressed disc, the
 # mean distance of the pressure from the centre is this share of the radius.
 MEAN_RADIUS = 2 / 3
@@ -66,6 +66,7 @@ _VEC = ("f8", (3,))
 # A point that may touch in this step. A `rate` is the change in a whole Newton step.
 SPRING = np.dtype(
     [
+        ("friction", "f8"),
         ("normal", _VEC),
         ("lever", _VEC),  # the moment of a unit push about the first body's centre
         ("arm", _VEC),  # from that centre
@@ -141,15 +142,16 @@ def _renew(
 
     Each point that touches counts as pushing by at least `least`.
     """
-    load, centre, normal, spread = 0.0, ZERO, ZERO, 0.0
+    load, centre, normal, spread, most = 0.0, ZERO, ZERO, 0.0, 0.0
     for i in range(grip.start, grip.end):
         push, arm = springs[i].push, vec(springs[i].arm)
         if push > -least or contact.glued:
             push = max(abs(push), least)
-            load, spread = load + push, spread + push * dot(arm, arm)
+            load, spread, most = load + push, spread + push * dot(arm, arm), most + push * springs[i].friction
             centre, normal = add(centre, scale(arm, push)), add(normal, scale(vec(springs[i].normal), push))
-    grip.limit = math.inf if contact.glued else grip.limit + share * (contact.friction * load - grip.limit)
+    grip.limit = math.inf if contact.glued else grip.limit + share * (most - grip.limit)
     if load > 0:
+        contact.friction = most / load
         centre, normal = scale(centre, 1 / load), scale(normal, 1 / length(normal))
         store(grip.arm, add(scale(centre, share), scale(vec(grip.arm), 1 - share)))
         store(grip.normal, normal)
@@ -180,7 +182,7 @@ def _make_springs(
                 store(spring.normal, normal)
                 store(spring.lever, cross(arm, normal))
                 spring.push = point.push if contact.glued else -grip.stiffness * gap
-                spring.rate, spring.point, count = 0.0, i, count + 1
+                spring.friction, spring.rate, spring.point, count = point.friction, 0.0, i, count + 1
         read, grip.end, grip.radius, grip.limit = read + int(contact.count), count, PATCH, 0.0
         store(grip.arm, ZERO)
         store(grip.normal, (0.0, 0.0, 1.0))

@@ -11,7 +11,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ..geometry.contacts import axes_of
+from ..geometry.solids import section_of
 from ..model.box import Box
+from ..model.frozen import changed
 from ..model.position import CLOSE_TILT, Piece
 from ..model.space import GRAVITY, Vec, add, cross
 from .forces import point_forces
@@ -80,12 +82,17 @@ def bending_in(island: Island, down: Vec, all_roads: bool = False) -> dict[str, 
     return found
 
 
+def _section(road: Piece) -> tuple[float, float]:
+    return section_of(changed(road.shape, flaws=None) if road.shape.flaws else road.shape)
+
+
 def _may_matter(box: Box, road: Piece, pressed: float) -> bool:
     """Half of all that acts on a road presses it down. That does most harm on a see-saw with unequal arms."""
-    (length, width, thickness), weight = road.shape.size, (pressed + road.mass) / 2 * NEWTONS
-    rigidity = box["wood.stiffness"] * width * thickness**3 / 12
+    length, weight = road.shape.size[0], (pressed + road.mass) / 2 * NEWTONS
+    area_moment, modulus = _section(road)
+    rigidity = box["wood.stiffness"] * area_moment
     sag, slope = weight * length**3 / (12 * rigidity), math.degrees(weight * length**2 / (8 * rigidity))
-    stress = weight * length / 4 / (width * thickness**2 / 6)
+    stress = weight * length / 4 / modulus
     return Bending(sag, slope, stress).matters(road) or stress > 0.8 * box["wood.strength"]
 
 
@@ -100,8 +107,8 @@ def _bend(
     """
     from scipy.optimize import nnls  # here, since it is slow to load and seldom needed
 
-    length, width, thickness = road.shape.size
-    rigidity = box["wood.stiffness"] * width * thickness**3 / 12
+    length, (area_moment, modulus) = road.shape.size[0], _section(road)
+    rigidity = box["wood.stiffness"] * area_moment
     x = np.unique(np.concatenate([np.linspace(-length / 2, length / 2, STATIONS), at]).round(6))
     spans, carries = np.gradient(x), supports >= 0
 
@@ -131,7 +138,7 @@ def _bend(
     rise = np.interp(last, x, line) - np.interp(first, x, line)
     turned = rise / (last - first) if last > first else np.interp(first, x, slope)
     sag = np.abs(line - np.interp(first, x, line) - turned * (x - first)).max()
-    stress = np.abs(moment).max() / (width * thickness**2 / 6)
+    stress = np.abs(moment).max() / modulus
     return Bending(float(sag), math.degrees(np.abs(slope - turned).max()), float(stress))
 
 

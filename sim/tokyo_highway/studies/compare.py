@@ -268,7 +268,10 @@ class _Builds:
             for n, design in enumerate(designs)
             for (name, scenario), settings in zip(comparison.scenarios, design.scenarios, strict=True)
         }
-        self.caches = {key: Cache(cache, one, one.settings.mesh_files()) for key, one in self._builds.items()}
+        self.caches = {
+            key: Cache(cache, one, [*one.settings.mesh_files(), *one.scenario.block_meshes])
+            for key, one in self._builds.items()
+        }
         self._found = {key: own.entries[0] for key, own in self.caches.items() if own.entries}
 
     def measure(self, executor: Executor | None, report: Progress) -> str:

@@ -7,27 +7,56 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from ..files.csv_files import Cell
 from ..geometry.solids import solid_of
 from ..lengths import MM_PER_UNIT, decimal_number, report_unit, shown_length, shown_number
-from ..model.box import BUILDING, BUILDING_SIZE, Box
+from ..model.box import BUILDING, Box
 from ..model.results.stock import Stock
-from .laser import Sheet
+from .laser import THICKEST, Sheet
 from .tabular import Table
 from .text import columns
 
 Rows = tuple[tuple[str, ...], ...]
-_SOLD_AS = {"pillar": "dowel", "road": "strip", "car": "strip"}
+_TIMBER = 25.0  # mm; wood with a larger section is sold as timber, and not as dowel or strip
 
 _INCH = MM_PER_UNIT["in"]
 _NEAR = 1.25  # the ratio within which the smallest or the largest size in a shop may stand in for another
 
 # Assumed: the usual sizes in hobby and hardware shops, in mm, for a metric shop and for one in inches.
-STOCK_LENGTH = {"mm": 1000.0, "in": 914.4}
+_LENGTHS = {"mm": (1000.0, 2400.0), "in": (914.4, 2438.4)}  # of dowel and strip, and of timber
 _THICKNESSES = {
-    "mm": (1, 1.5, 2, 3, 4, 5, 6, 8, 9, 10, 12, 15, 18),
-    "in": tuple(n * _INCH / 32 for n in (1, 2, 3, 4, 6, 8, 12, 16, 24)),
+    "mm": (1, 1.5, 2, 3, 4, 5, 6, 8, 9, 10, 12, 15, 18, 21, 27, 33, 44),
+    "in": tuple(n * _INCH / 32 for n in (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48)),
 }
 _DIAMETERS = {
-    "mm": (3, 4, 5, 6, 8, 10, 12, 14, 15, 16, 18, 20, 22, 25, 28, 30),
-    "in": tuple(n * _INCH / 16 for n in (2, 3, 4, 5, 6, 7, 8, 10, 12, 14, 16, 18, 20)),
+    "mm": (
+        3,
+        4,
+        5,
+        6,
+        8,
+        10,
+        12,
+        14,
+        15,
+        16,
+        18,
+        20,
+        22,
+        25,
+        28,
+        30,
+        35,
+        40,
+        45,
+        50,
+        60,
+        70,
+        80,
+        90,
+        100,
+        120,
+    ),
+    "in": tuple(
+        n * _INCH / 16 for n in (2, 3, 4, 5, 6, 7, 8, 10, 12, 14, 16, 18, 20, 24, 32, 40, 48, 64, 80)
+    ),
 }
 SHOP_SIZES = {
     "pillar.diameter": _DIAMETERS,
@@ -35,6 +64,18 @@ SHOP_SIZES = {
     "road.thickness": _THICKNESSES,
     "board.thickness": _THICKNESSES,
 }
+
+
+def stock_length(section: Sequence[float], shop: str) -> float:
+    """The length in which a shop in "mm" or "in" sells wood with this diameter, or this width and height."""
+    return _LENGTHS[shop][max(section) > _TIMBER]
+
+
+def _sold_as(section: Sequence[float], count: int = 1) -> str:
+    is_round, plural = len(section) == 1, "s" * (count != 1)
+    if max(section) > _TIMBER:
+        return f"{'round' if is_round else 'planed'} timber{plural}"
+    return f"{'dowel' if is_round else 'strip'}{plural}"
 
 
 def _size(*sides: float) -> str:
@@ -55,17 +96,18 @@ def piece_rows(
         shape = box.named_shapes()[name]
         pillar = shape.kind == "pillar"
         total = _size(counts[name] * (shape.size[2 if pillar else 0] + kerf))
-        sold_as = "round dowel" if pillar else "strip, with its ends rounded" if shape.round_ends else "strip"
+        sold_as = _sold_as(shape.size[:1] if pillar else shape.size[1:]).replace("dowel", "round dowel")
+        sold_as += ", with its ends rounded" * shape.round_ends
         note = f"{sold_as}; total with kerf: {total}"
-        mass = f"{solid_of(shape).mass(box['wood.density']):.2f}"
-        rows.append(
-            (name, str(counts[name]), *map(number, shape.size), mass, "print it" if shape.mesh else note)
-        )
+        mass = f"{solid_of(shape).mass(box.density(shape.kind)):.2f}"
+        note = "print it" if shape.mesh else note
+        note += f"; a pad of {_size(shape.pads)} under each end" * bool(shape.pads)
+        rows.append((name, str(counts[name]), *map(number, shape.size), mass, note))
     if not box.has_board:
         building = (
             BUILDING,
             f"{box['box.buildings']:g}",
-            *map(number, BUILDING_SIZE),
+            *map(number, box.building_size),
             "",
             "any block will do",
         )
@@ -86,7 +128,7 @@ def stock_rows(stock: Sequence[Stock], names: Collection[str]) -> Rows:
         size = [decimal_number(side) for side in (item.section[0], item.section[-1], item.length)]
         for n, bar in enumerate(item.bars, 1):
             cuts = (str(bar.cuts.get(name, 0)) for name in names)
-            rows.append((f"{item.kind} {_SOLD_AS[item.kind]} {n}", *size, *cuts, decimal_number(bar.left)))
+            rows.append((f"{item.kind} {_sold_as(item.section)} {n}", *size, *cuts, decimal_number(bar.left)))
     return tuple(rows)
 
 
@@ -105,7 +147,7 @@ def stock_report(box: Box, stock: Sequence[Stock], kerf: float) -> list[str]:
     """What to buy, and what to saw from each length. Lengths that are sawn alike share a line."""
     lines = [f"To saw the pieces, with a kerf of {_size(kerf)}, buy:"]
     for item in stock:
-        sold_as = _SOLD_AS[item.kind] + "s" * (item.count != 1)
+        sold_as = _sold_as(item.section, item.count)
         lines.append(f"  {item.count} {sold_as} of {_size(*item.section)}, {_size(item.length)} long")
         alike: dict[str, int] = {}
         for bar in item.bars:
@@ -122,6 +164,8 @@ def shop_report(box: Box, shop_sizes: Mapping[str, Sequence[float]], shop: str) 
         f"  {key} is {_size(box[key])}: {' or '.join(map(_size, sizes))}" for key, sizes in shop_sizes.items()
     ]
     heading = "The nearest sizes that shops usually sell, to check with --set before you buy:"
+    if lines and box.scale != 1:
+        lines.append(f"  Divide each by the scale, {box.scale:g}, to give it as a key.")
     unusual = [
         f"{key} is {_size(box[key])}, and shops usually sell only {shown_number(sold[shop][0], None)} to "
         f"{_size(sold[shop][-1])}. It must be made or ordered specially."
@@ -131,7 +175,7 @@ def shop_report(box: Box, shop_sizes: Mapping[str, Sequence[float]], shop: str) 
     return [heading, *lines, *unusual] if lines else unusual
 
 
-def laser_report(sheets: Sequence[Sheet], kerf: float) -> list[str]:
+def laser_report(sheets: Sequence[Sheet], kerf: float, too_thick: Sequence[str]) -> list[str]:
     """The sheet that each colour of the drawing is cut from."""
     rows = [
         (
@@ -143,7 +187,9 @@ def laser_report(sheets: Sequence[Sheet], kerf: float) -> list[str]:
         for sheet in sheets
     ]
     heading = f"Or cut the flat parts by laser, with a kerf of {_size(kerf)}, from these sheets:"
-    return [heading, *(f"  {line}" for line in columns(rows))]
+    lines = [heading, *(f"  {line}" for line in columns(rows))] if rows else []
+    sawn = f"A laser cuts up to about {_size(THICKEST)}, so these must be sawn: {', '.join(too_thick)}."
+    return [*lines, sawn] if too_thick else lines
 
 
 def is_in_shop_range(key: str, size: float, shop: str) -> bool:

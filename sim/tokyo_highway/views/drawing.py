@@ -129,7 +129,7 @@ def perfect_parts(shape: Shape) -> tuple[Part, ...]:
 @lru_cache(maxsize=256)
 def corners(shape: Shape) -> list[np.ndarray]:
     """The corners of each convex part, in the piece's axes. A bowed or twisted road is cut into slices."""
-    if shape.flaws and shape.kind == "road":
+    if shape.is_faceted:
         points = (round_ended_road if shape.round_ends else sliced_road)(shape.size).vertices
         reach = (shape.size[0] - shape.round_ends * shape.size[1]) / 2
         cuts = [-np.inf, *np.linspace(-reach, reach, ROAD_SLICES + 1)[1:-1], np.inf]

@@ -22,6 +22,7 @@ from ..model.json_result import JsonResult
 GAP = 3.0  # mm between the paths of neighbouring parts, and round the drawing
 SHEET_GAP = 15.0  # mm between the parts of one sheet and those of the next
 LINE_WIDTH = 0.025  # mm; many cutters engrave a line that is wider than a thousandth of an inch
+THICKEST = 15.0  # mm; assumed, as the most that a workshop's laser cuts
 ROW = 380.0  # mm; the length of a row of parts, where no board decides it
 COLOURS = {"red": "#ff0000", "blue": "#0000ff", "green": "#00a000", "magenta": "#ff00ff"}
 
@@ -55,9 +56,12 @@ class _Part(NamedTuple):
 def laser_drawing(
     box: Box, counts: Mapping[str, int], hole: float, kerf: float
 ) -> tuple[str, tuple[Sheet, ...]]:
-    """The text of the SVG file, and the sheets that it needs. `hole` is the diameter of a finished hole."""
-    parts = list(_parts(box, counts, kerf))
-    row_length = max(*(part.length for part in parts), 0.0 if box.has_board else ROW)
+    """The text of the SVG file, and the sheets that it needs. `hole` is the diameter of a finished hole.
+
+    Parts that are thicker than `THICKEST` are left out. If all are, there is no sheet.
+    """
+    parts = [part for part in _parts(box, counts, kerf) if part.thickness <= THICKEST]
+    row_length = max([*(part.length for part in parts), 0.0 if box.has_board else ROW])
     lines: list[str] = []
     sheets: list[Sheet] = []
     top = GAP
@@ -85,13 +89,17 @@ def laser_drawing(
     )
 
 
+def too_thick(box: Box, counts: Mapping[str, int]) -> list[str]:
+    """The names of the flat parts that no laser cuts."""
+    return [part.name for part in _parts(box, counts, 0.0) if part.thickness > THICKEST]
+
+
 def _parts(box: Box, counts: Mapping[str, int], kerf: float) -> Iterator[_Part]:
     """The board or else the discs, the roads from the longest down, and the cars."""
     yield from _board(box, kerf) if box.has_board else ()
     discs = (shape_name("pillar", size) for size in DISCS)
     for name in (*discs, *(shape_name("road", size) for size in reversed(box.sizes["road"]))):
-        if name in counts:
-            shape = box.named_shapes()[name]
+        if name in counts and not (shape := box.named_shapes()[name]).mesh:
             length, width, thickness = shape.size
             rounded = shape.round_ends or shape.kind == "pillar"
             yield _Part(name, counts[name], thickness, length + kerf, width + kerf, rounded=rounded)

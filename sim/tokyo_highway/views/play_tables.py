@@ -25,11 +25,11 @@ def pieces_table(pieces: Mapping[str, PieceResult]) -> Table:
     """A row for each piece, as it was at the end."""
     sizes = ("length_mm", "width_mm", "height_mm", "mass_g")
     return Table(
-        ("piece", "kind", "owner", "state", "moved_mm", "room_mm", *sizes, *_POSE, "sag_mm"),
+        ("piece", "kind", "owner", "state", "moved_mm", "room_mm", *sizes, *_POSE, "sag_mm", "size_name"),
         (
             (
                 *(name, p.kind, p.owner, p.state, p.moved, p.room),
-                *(*p.size, p.mass, *p.position, p.tilt, *p.xyzw, p.sag),
+                *(*p.size, p.mass, *p.position, p.tilt, *p.xyzw, p.sag, p.size_name),
             )
             for name, p in pieces.items()
         ),

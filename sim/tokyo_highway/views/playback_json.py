@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import zlib
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
@@ -35,9 +36,9 @@ HOLE_CORNERS = 2048  # round all drilled holes together, so that many holes have
 
 
 def meshes_json(box: Box, shapes: Iterable[Shape]) -> dict[str, Any]:
-    """The board, and a mesh for each kind of piece."""
+    """The board, and a mesh for each kind of piece and for each of the user's files."""
     shapes = list(shapes)
-    meshes: dict[str, Any] = {kind: _unit_mesh(s) for kind, s in {s.kind: s for s in shapes}.items()}
+    meshes: dict[str, Any] = {name: _unit_mesh(s) for name, s in {_mesh_name(s): s for s in shapes}.items()}
     if any(shape.round_ends for shape in shapes):
         meshes["roundRoad"] = _mesh(round_ended_road((3, 1, 1)), digits=5)  # `resize` in looks.js fits it
     return {"board": _board_json(box), "meshes": meshes}
@@ -94,6 +95,8 @@ def looks(piece: Piece) -> dict[str, Any]:
         "sizeName": piece.size,
         "roundEnds": piece.shape.round_ends,
         "colour": colour_of(piece),
+        **({"mesh": _mesh_name(piece.shape)} if piece.shape.mesh else {}),
+        **({"pads": piece.shape.pads} if piece.shape.pads else {}),
         "owner": piece.owner,
         "words": [f"{size_words(piece)} {report_unit()}", *flaw_words(piece)],
         **({"flaws": piece.shape.flaws._asdict()} if piece.shape.flaws else {}),
@@ -153,9 +156,13 @@ def _thinned(frames: list[Frame], radius: float, tolerance: float) -> list[list[
     ]
 
 
+def _mesh_name(shape: Shape) -> str:
+    return f"{shape.kind} {zlib.crc32(shape.mesh.data)}" if shape.mesh else shape.kind
+
+
 def _unit_mesh(shape: Shape) -> dict[str, list[float]]:
     """Return a perfect mesh of size 1 x 1 x 1. The page scales it for each piece, and adds its flaws."""
-    if shape.kind == "road":
+    if shape.kind == "road" and not shape.mesh:
         mesh = sliced_road(shape.size)
     else:
         mesh = (mesh_of(shape) if shape.kind == "car" else generate(replace(shape, flaws=None))).copy()

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..lengths import is_length, shown_length
-from ..model.box import Box, defaults_for
+from ..model.box import FOLLOWS, Box, defaults_for
 from ..model.errors import printable
 from ..model.position import Position
 from .key_values import shown_tolerance
@@ -99,7 +99,9 @@ def assumed_pieces(boxes: Iterable[Box]) -> list[str]:
         usual = (
             f"{key} {shown_length(value, None) if is_length(key) else f'{value:g}'}"
             for key, value in defaults_for(edition).items()
-            if value and not key.startswith(("box.", "board."))
+            if value and not key.startswith(("box.", "board.", "scale"))
+            if key != "friction.pad" or any(box["road.pads"] for box in own)
+            if key not in FOLLOWS or any(box[key] != box[FOLLOWS[key]] for box in own)
             if all(box.uses(key) and box[key] == value for box in own)
         )
         said.append(f"These values of the {edition} edition are assumed, not measured: {', '.join(usual)}.")

@@ -11,6 +11,7 @@ from typing import Any
 from ..files import disk, values
 from ..files.finding import examples
 from ..files.loading import Loaded, from_table
+from ..files.mesh_paths import NOT_FROM_THE_PAGE
 from ..files.piece_keys import PIECE_KEYS
 from ..files.piece_sets import PieceSet
 from ..files.records import Record, read_rules
@@ -170,6 +171,9 @@ def _uploaded(name: str, data: Any) -> tuple[Loaded, bytes]:
     if (noun := noun_of(keys, where)) in TELLING_KEYS:
         raise where.error(cannot_open(noun))
     refuse_mesh(keys.get("pieces"), where.at("pieces"))
+    steps = keys.get("steps")
+    if isinstance(steps, list) and any(isinstance(step, Mapping) and "mesh" in step for step in steps):
+        raise where.at("mesh").error(NOT_FROM_THE_PAGE)
     return from_table(keys, name), content
 
 

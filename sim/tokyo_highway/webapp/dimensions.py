@@ -7,7 +7,7 @@ from collections.abc import Container, Mapping
 from dataclasses import replace
 from typing import Any
 
-from ..files.piece_keys import EDITION, MESH, PIECE_KEYS
+from ..files.piece_keys import EDITION, PIECE_KEYS, SCALE
 from ..files.settings import PieceSettings
 from ..lengths import is_length, report_unit, shown_number
 from ..model.box import DEFAULTS, FOLLOWS, Box, defaults_for, foreign_keys
@@ -23,6 +23,7 @@ GROUPS = {
     "board": "Board",
     "friction": "Friction",
     "wood": "Wood",
+    "scale": "Whole set",
 }
 COUNTS = {"box": "Each player has"}  # only a game counts its pieces
 # The labels that are not simply the last part of the key.
@@ -33,7 +34,10 @@ LABELS = {
     "friction.board": "wood on the board",
     "friction.end_grain": "end grain on wood",
     "friction.sliding": "sliding, share of static",
-    "wood.density": "density, kg/m³",
+    "friction.pad": "a pad on anything",
+    "road.pads": "pad at each end",
+    "scale": "scale",
+    **dict.fromkeys(("wood.density", "pillar.density", "road.density", "car.density"), "density, kg/m³"),
     "wood.stiffness": "stiffness, MPa",
     "wood.strength": "strength, MPa",
     "wood.bounce": "bounce, 0 to 1",
@@ -48,7 +52,11 @@ LABELS = {
 }
 BARE_TABLE_LABELS = {"road.long": "length", "box.road.long": "roads", "friction.board": "wood on the table"}
 # The keys whose field may be left blank, and what a blank means.
-BLANKS = {"friction.end_grain": "as wood on wood", "board.hole_diameter": "holes grip"}
+BLANKS = {
+    **dict.fromkeys(FOLLOWS, "as the wood"),
+    "friction.end_grain": "as wood on wood",
+    "board.hole_diameter": "holes grip",
+}
 _WITHOUT_UNIT = re.compile(r"[-+\d\s./]+")  # `withUnit` in panels.js gives such a text the page's unit
 
 
@@ -88,7 +96,7 @@ def for_edition(settings: PieceSettings, edition: str) -> PieceSettings:
     """
     kept = {key: typed for key, typed in settings.pieces.items() if key != EDITION}
     if edition != settings.edition:
-        starts = ("friction.", "wood.", MESH, *EDITIONS[edition].own_keys)
+        starts = ("friction.", "wood.", "car.mesh", "road.pads", SCALE, *FOLLOWS, *EDITIONS[edition].own_keys)
         kept = {key: typed for key, typed in kept.items() if key.startswith(starts)}
     named = {} if edition == DEFAULT_EDITION else {EDITION: edition}
     return PieceSettings(FrozenMap({**named, **kept}), settings.params, settings.origins).pieces_only()
@@ -117,8 +125,13 @@ def _fields(edition: str, groups: Mapping[str, str]) -> list[dict[str, Any]]:
         }
         for prefix, group in groups.items()
         for key in DEFAULTS
-        if key.startswith(f"{prefix}.") and not key.startswith(foreign_keys(edition))
+        if _group_of(key, edition) == prefix and not key.startswith(foreign_keys(edition))
     ]
+
+
+def _group_of(key: str, edition: str) -> str:
+    prefix = key.partition(".")[0]
+    return "disc" if prefix == "pillar" and EDITIONS[edition].has_discs else prefix
 
 
 def _label(key: str, edition: str) -> str:
@@ -133,5 +146,5 @@ def _value(key: str, typed: Any, box: Box) -> Any:
         return ""
     is_plain = not isinstance(typed, str) or _WITHOUT_UNIT.fullmatch(typed)
     if is_length(key) and is_plain and report_unit() != "mm":
-        return shown_number(box[key], None)
-    return box[key] if typed is None else typed
+        return shown_number(box.unscaled()[key], None)
+    return box.unscaled()[key] if typed is None else typed

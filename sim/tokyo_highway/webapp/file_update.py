@@ -12,6 +12,7 @@ from ..files.disk import toml_key, toml_value
 from ..files.editing import document as editing
 from ..files.editing.document import with_settings
 from ..files.loading import from_table
+from ..files.mesh_paths import saved_steps
 from ..files.records import Record, long_form
 from ..files.scenarios import Scenario, resolve_scenario
 from ..model.errors import InputError, SimulationError, Where
@@ -75,7 +76,7 @@ def _revised_scenario(table: Keys, snapshot: Sandbox, path: Path) -> Revision:
     revision = Revision(table)
     if not snapshot.steps:
         return revision
-    table["steps"] = thaw(snapshot.steps)
+    table["steps"] = saved_steps(snapshot.steps, path)
     if not table.get("expect"):
         return revision
     states = table["expect"].get("pieces", {})

@@ -8,7 +8,6 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ..bots.hand_error import play_with_hand_error
 from ..bots.players import bot_named
 from ..bots.turns import play_turn
 from ..files.records import Record
@@ -20,6 +19,7 @@ from ..model.game import GameState, Observed
 from ..model.position import Position
 from ..model.recording import Clip, Event
 from ..play.game import Game
+from ..play.hand_error import UnsteadyHand
 from ..play.history import History, PlayedStep
 from ..play.reconcile import RecordComparison
 from . import buildings
@@ -96,9 +96,7 @@ class GameSession:
         """Play a step with a hand of this unsteadiness."""
         if self.setting_up:
             return GameSession.at_opening(buildings.with_building(self.history, step))
-        game = self.game
-        play_with_hand_error(game, step, unsteadiness, rng)
-        return self._followed_by(game.history)
+        return self._followed_by(UnsteadyHand(unsteadiness, rng).play(self.history, step)[0])
 
     def after_turn(self) -> GameSession:
         """End the turn, or the setting of buildings."""

@@ -9,12 +9,12 @@ from concurrent.futures import Executor
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from ..bots.hand_error import play_with_hand_error
 from ..bots.search.analysis import DEFAULT, analyse
 from ..files.scenarios import Scenario
 from ..model.actions import Place
 from ..model.errors import IllegalMove, InputError, SimulationError
 from ..play.game import Game
+from ..play.hand_error import UnsteadyHand
 from ..play.history import History
 from ..play.run import run_to_verdict
 from ..studies.fixing.fix import fix
@@ -94,16 +94,14 @@ def played_hint(
     now: GameSession, steps: Sequence[Mapping[str, Any]], unsteadiness: float, rng: random.Random
 ) -> list[GameSession]:
     """A snapshot after each step, and after the turn's end. If the hand spoils a step, the rest is left."""
-    game = Game.from_history(now.without_steps())
-    histories = []
+    history, histories = now.without_steps(), []
     for step in steps:
-        goes_on = play_with_hand_error(game, step, unsteadiness, rng)
-        histories.append(game.history)
+        history, goes_on = UnsteadyHand(unsteadiness, rng).play(history, step)
+        histories.append(history)
         if not goes_on:
             return now.continued(histories)
-    if game.turn == now.state.turn:
-        game.end_turn()
-        histories.append(game.history)
+    if history.state.turn == now.state.turn:
+        histories.append(history.end_turn())
     return now.continued(histories)
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from ..files.finding import examples
 from ..lengths import units
-from ..model.box import Box, Shape
+from ..model.box import Shape
 from ..model.editions import EDITION_OPTIONS, EDITIONS, PLAYERS, RULE_OPTIONS
 from ..model.selfplay_stats import BOTS
 from ..model.space import DOWN, degrees_between
@@ -26,6 +26,7 @@ from .sandbox import Sandbox
 from .saved_sessions import metadata_of
 from .seats import PERSON, Seats
 from .session import Session
+from .timeline import Snapshot
 from .toolbars import game_tools, sandbox_tools, suggested_tool
 
 MOST_NAMED = 3  # pieces, on the button that puts them back
@@ -42,6 +43,7 @@ OPTION_LABELS = {
     "exits": ("Crossing an exit", "scores", "does not score"),
     "exit_scores": ("An exit earns", "one car", "one, and its crossings"),
     "all_out": ("When nobody can build", "the most cars win", "it is a draw", "the last to move wins"),
+    "road_ends": ("Two roads' ends on a pillar", "lie apart", "may lie on each other"),
 }
 
 
@@ -65,7 +67,7 @@ def _state(session: Session) -> dict[str, Any]:
         "hasDiscs": position.box.traits.has_discs,
         "file": autosave.own.name if autosave.own and autosave.bound else None,
         "saved": autosave.saved is timeline.last,
-        "props": _props(position.box),
+        "props": _props(now),
         "film": _film(session),
         "filmFrom": session.animate_from,
         "lines": commentary_lines(timeline),
@@ -108,6 +110,10 @@ def dialog_choices(session: Session) -> dict[str, Any]:
             key: {"label": label, "values": dict(zip(RULE_OPTIONS[key], words, strict=True))}
             for key, (label, *words) in OPTION_LABELS.items()
         },
+        "slope": {
+            "slope": "The table slopes by, in degrees",
+            "slope_toward": "Its low side, in degrees from +x",
+        },
         "editions": editions,
         "colours": PLAYERS,
         "players": {PERSON: "a person", **{bot: f"{bot} bot" for bot in BOTS}},
@@ -128,16 +134,22 @@ def dialog_choices(session: Session) -> dict[str, Any]:
 
 
 @lru_cache(maxsize=4)
-def _props(box: Box) -> dict[str, Any]:
+def _props(now: Snapshot) -> dict[str, Any]:
     """The board and the meshes of a piece set, with a key that tells the page when they change.
 
     The view keeps `headroom` free above each piece, for the ghost of the next.
     """
+    box, clips = now.position.box, now.history if isinstance(now, Sandbox) else ()
+    own = tuple(
+        {
+            p.shape.mesh: p.shape for clip in clips for p in clip.shown if p.kind == "block" and p.shape.mesh
+        }.values()
+    )
     stacked = [shape for shape in box.named_shapes().values() if shape.kind in ("pillar", "car")]
     return {
-        "key": str(hash(box)),
+        "key": str(hash((box, own))),
         "headroom": max(shape.size[2] for shape in stacked),
-        **meshes_json(box, [*box.named_shapes().values(), Shape("block", BLOCK)]),
+        **meshes_json(box, [*box.named_shapes().values(), Shape("block", BLOCK), *own]),
     }
 
 

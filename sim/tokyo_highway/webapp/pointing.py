@@ -7,6 +7,8 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from ..files import values
 from ..geometry.meshes import hole_width
 from ..geometry.seats import top_centre
@@ -97,6 +99,15 @@ def read_aim(typed: Any, position: Position) -> Aim:
 
 def step_for_aim(aim: Aim, now: Snapshot) -> tuple[Step | None, str | None]:
     """The step to preview, if any, and the piece that a click would choose instead of playing the step."""
+    step, chooses = _step_in_real_lengths(aim, now)
+    for key in ("at", "to", "building", "along", "across"):
+        if step and key in step:
+            typed = [round(now.position.box.typed(mm), 2) for mm in np.atleast_1d(step[key]).tolist()]
+            step[key] = typed if isinstance(step[key], list) else typed[0]
+    return step, chooses
+
+
+def _step_in_real_lengths(aim: Aim, now: Snapshot) -> tuple[Step | None, str | None]:
     position, game = now.position, now.state if isinstance(now, GameSession) else None
     over, in_game = aim.over, game is not None
     if over and aim.tool in ("road", "down"):
@@ -257,7 +268,8 @@ def _road_slide(aim: Aim) -> Step:
         offset, cosine = sub(start, middle), dot(line, way)
         return (dot(offset, line) - cosine * dot(offset, way)) / max(1 - cosine * cosine, 0.01)
 
-    along = max(-500.0, min(500.0, nearest(aim.ray) - nearest(aim.anchor)))
+    most = limits.DIMENSION[1] / 2
+    along = max(-most, min(most, nearest(aim.ray) - nearest(aim.anchor)))
     on = first.id if first is last else [first.id, last.id]
     return {"on": on, **_shifts(_rounded(along, aim, CENTRE_SNAP))}
 

@@ -143,11 +143,11 @@ def targets_of(view: TopView, player: str) -> list[Block]:
 def _car_on(road: Block, box: Box, others: list[Block]) -> list[Block]:
     """The car that stands as near to the road's middle as there is room, or none if the road is full."""
     length, width, height = (size / 2 for size in box.car().size)
-    level = road.half_length / (box["road.long"] / 2)
+    level, clearance = road.half_length / (box["road.long"] / 2), CLEARANCE * box.scale
     for along in (spot * level for spot in car_spots(box)):
         z = road.z + along * road.slope + road.half_height + height
         centre = (road.x + along * road.dx, road.y + along * road.dy, z)
         car = Block(*centre, road.dx, road.dy, road.slope, length, width, height)
-        if all(headroom(car, other, CLEARANCE) >= CLEARANCE for other in reversed(others)):
+        if all(headroom(car, other, clearance) >= clearance for other in reversed(others)):
             return [car]
     return []

@@ -14,12 +14,16 @@ from ...geometry.from_above import Block, headroom
 from ...rules.footprints import UPRIGHT
 from ...rules.pegboard.proposals import EDGE, STRIKE_OVERLAP
 from ...rules.ruleset import Proposal
-from .plan import BALANCE, Car, PegboardPlan, Pillar, Road, Span, road_on
+from .plan import BALANCE, Car, PegboardPlan, Pillar, Road, Sizes, Span, road_on
 
 MARGIN, STRIKE_MARGIN = 2.7, 1.15  # mm left around the new pieces; a little more than `MoveFinder` asks for
 LEVEL = math.tan(math.radians(UPRIGHT))
 LEAST_RAMP = 1.3 * LEVEL
 HIT = (0.25, 0.85)  # the heights, as shares of a car's, between which a striking road's underside passes it
+
+
+def _typed(mm: float, sizes: Sizes) -> float:
+    return sizes.typed(round(mm, 1))
 
 
 class Post(NamedTuple):
@@ -33,12 +37,11 @@ class Post(NamedTuple):
     base: Road | None = None
     along: float = 0.0
 
-    @property
-    def written(self) -> str:
+    def written(self, sizes: Sizes) -> str:
         """The support as a step gives it."""
         if self.base:
-            return f"{self.size} {self.base.name} {round(self.along, 1)}"
-        return f"{self.size} {round(self.x, 1)} {round(self.y, 1)}"
+            return f"{self.size} {self.base.name} {_typed(self.along, sizes)}"
+        return f"{self.size} {_typed(self.x, sizes)} {_typed(self.y, sizes)}"
 
 
 class Build(NamedTuple):
@@ -51,7 +54,7 @@ class Build(NamedTuple):
     shift: float = 0.0  # of the road from the middle of its pillars, toward the second
     struck: Car | None = None
 
-    def step(self, name: str) -> Proposal:
+    def step(self, name: str, sizes: Sizes) -> Proposal:
         if not self.block:
             post = self.posts[0]
             assert post.base
@@ -59,10 +62,10 @@ class Build(NamedTuple):
                 "pillar": f"{name}-a",
                 "size": post.size,
                 "on": post.base.name,
-                "along": round(post.along, 1),
+                "along": _typed(post.along, sizes),
             }
-        step: Proposal = {"road": name, "size": self.size, "on": [post.written for post in self.posts]}
-        return {**step, "along": round(self.shift, 1)} if round(self.shift, 1) else step
+        step: Proposal = {"road": name, "size": self.size, "on": [post.written(sizes) for post in self.posts]}
+        return {**step, "along": _typed(self.shift, sizes)} if round(self.shift, 1) else step
 
     def after(self, plan: PegboardPlan) -> PegboardPlan:
         """The plan once the mover has built this. The turn has not ended."""

@@ -42,7 +42,8 @@ def car_moves(plan: PegboardPlan, rng: random.Random, variety: float) -> Iterato
 def car_step(plan: PegboardPlan, car: Car) -> Proposal:
     """The step that puts the car in its place."""
     road = plan.roads[car.road]
-    return {"car": car.name, "on": road.name, "along": round(car.along * math.hypot(1, road.block.slope), 1)}
+    along = round(car.along * math.hypot(1, road.block.slope), 1)
+    return {"car": car.name, "on": road.name, "along": plan.sizes.typed(along)}
 
 
 def _may_change(plan: PegboardPlan, old: Road, new: Road) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from typing import NamedTuple
 
@@ -19,6 +19,7 @@ from ...rules.pegboard.ruleset import result_if_nobody_can_build
 from ..turn_order import pass_turn, without_mover
 
 BALANCE = 7.0  # mm by which a road's centre of weight, with any car on it, stays between its supports
+LEVEL_ENOUGH = 0.002  # radians; a level road is tried on any table
 GRIP = 0.8  # the share of the friction that a slope may use, if a car is to stay on it
 
 # mm along a road from its middle, as seen from above; empty if the first is greater
@@ -38,10 +39,17 @@ class Sizes(NamedTuple):
     board: tuple[float, float]  # how far from the origin a pillar's centre may stand
     steepest: float  # the slope of a road that stays on its pillars
     steepest_for_car: float
+    typed: Callable[[float], float]  # `Box.typed`
 
     @classmethod
-    def of(cls, box: Box) -> Sizes:
+    def of(cls, box: Box, table_slope: float = 0.0) -> Sizes:
+        """`table_slope` is in degrees. A road is taken to slope the same way as the table."""
+
+        def beyond_table(radians: float) -> float:
+            return math.tan(max(radians - math.radians(abs(table_slope)), LEVEL_ENOUGH))
+
         radius, width, thickness = box.diameter / 2, box["road.width"], box["road.thickness"]
+        road = box.sized("road", "long")
         return cls(
             {size: box[f"pillar.{size}"] for size in box.sizes["pillar"]},
             {size: box[f"road.{size}"] for size in box.sizes["road"]},
@@ -49,10 +57,13 @@ class Sizes(NamedTuple):
             width,
             thickness,
             box.car().size,
-            solid_of(box.car()).mass(1.0) / solid_of(box.road(1.0)).mass(1.0),
+            solid_of(box.car()).mass(box.density("car"))
+            / solid_of(road).mass(box.density("road"))
+            * road.size[0],
             (box["board.length"] / 2 - radius - EDGE, box["board.width"] / 2 - radius - EDGE),
-            math.tan(0.88 * math.atan(min(box["friction.end_grain"], box["friction.wood"]))),
-            GRIP * box["friction.car"],
+            beyond_table(0.88 * math.atan(min(box["friction.end_grain"], box["friction.wood"]))),
+            beyond_table(math.atan(GRIP * box["friction.car"])),
+            box.typed,
         )
 
 
@@ -190,7 +201,8 @@ class PegboardPlan(NamedTuple):
 
 def plan_of(state: GameState) -> PegboardPlan:
     """The plan of a game, at the start of a turn or in its course."""
-    position, setup, sizes = state.position, state.setup, Sizes.of(state.position.box)
+    position, setup = state.position, state.setup
+    sizes = Sizes.of(position.box, state.options.get("slope", 0.0))
     roads = tuple(_road_of(position, road, sizes) for road in on_board(position, "road"))
     index = {road.name: n for n, road in enumerate(roads)}
     cars = []

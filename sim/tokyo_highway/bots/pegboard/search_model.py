@@ -29,7 +29,9 @@ def options(plan: PegboardPlan, rng: random.Random, count: int) -> list[Option[P
     builder, each = Builder(plan, plan.player, rng), 1 + count // 24  # car moves for each build
     found: list[Option[PegboardPlan]] = []
     for build in _builds(builder, math.ceil(count / each)):
-        found += itertools.islice(_with_car_moves(build.after(plan), [build.step(plan.road_name)], rng), each)
+        found += itertools.islice(
+            _with_car_moves(build.after(plan), [build.step(plan.road_name, plan.sizes)], rng), each
+        )
         if len(found) >= count:
             break
     return found

@@ -11,10 +11,10 @@ from ...model.errors import Where
 from ...model.game import GameState
 from ...model.position import TOUCH
 from ...play.game_step import read_move
+from ...play.hand_error import TURNING
 from ...play.legal_moves import STEADY_TILT, LegalStep
 from ...rules.footprints import on_board
 from ...rules.positions import with_pieces
-from ..hand_error import TURNING
 
 SAMPLES = 8  # placings with errors, in which a strike may miss or a car of the player's own be touched
 MOST_TILT = 8.0  # degrees

@@ -12,7 +12,7 @@ from typing import Any
 from ...model.errors import InputError, Where
 from ...text_encoding import decode_text
 from .. import disk
-from ..piece_keys import MESH
+from ..piece_keys import MESHES
 from ..settings import PieceSettings
 from .spans import KeyPath
 from .text import TextEditor
@@ -116,7 +116,7 @@ def with_settings(table: dict[str, Any], settings: PieceSettings, path: Path) ->
         for flat, (holder, key) in places.items():
             if flat not in values:
                 del holder[key]
-            elif flat != MESH or own.pieces[MESH] != settings.pieces[MESH]:
+            elif flat not in MESHES or own.pieces[flat] != settings.pieces[flat]:
                 holder[key] = values[flat]
         for flat, value in values.items():
             if flat not in places:

@@ -10,13 +10,14 @@ from collections.abc import Mapping
 from typing import Annotated, Any, ClassVar
 
 from ...model import limits
-from ...model.actions import Place, Push, Remove, Shake, Tilt, Wait
+from ...model.actions import Lean, Place, Push, Remove, Shake, Tilt, Wait
 from ...model.box import Cut, Kind
 from ...model.editions import DEFAULT_EDITION, EDITIONS
 from ...model.errors import Where
 from ...model.game import Brush, Knock, Stuck
 from ...model.space import ZERO, Vec
 from .. import values
+from ..mesh_paths import MeshPath
 from ..tables import (
     HERE,
     TEXT,
@@ -39,6 +40,24 @@ from .step_kind import Actions, StepContext, StepKind
 PIECE_IDS = one_or_list_schema(TEXT, limits.PIECES)
 
 
+class Leaning(Table):
+    """A piece that leans on another, with its foot on the ground."""
+
+    against: Annotated[str, piece_id("The piece that it rests on.")]
+    angle: Annotated[
+        float,
+        number(
+            "Its angle with the ground.",
+            limits.LEAN,
+            "degrees",
+            if_missing='say how steep it is, as in { against = "wall", angle = 60, toward = 0 }.',
+        ),
+    ]
+    toward: Annotated[
+        float, number("The direction in which it rises, anticlockwise from +x.", limits.ANGLE, "degrees")
+    ] = 0.0
+
+
 class PlacementStep(StepKind):
     """The keys that all steps that place a piece share.
 
@@ -50,6 +69,8 @@ class PlacementStep(StepKind):
     exclusive: ClassVar[Mapping[str, tuple[str, ...]]] = {
         "pose": ("at", "on", "approach", "drop", "along", "across", "rotate", "lap", "against"),
         "lap": ("along", "against"),
+        "lean": ("pose", "on", "along", "lap", "against", "down"),
+        "mesh": ("size",),
         "drop": ("fixed", "approach"),
         "hold": ("fixed",),
         "speed": ("fixed", "hold", "approach"),
@@ -81,6 +102,7 @@ class PlacementStep(StepKind):
     ] = None
     against: Annotated[str | None, piece_id("Slide it along the length until it touches this piece.")] = None
     pose: Annotated[ExactPose | None, nested("Put it exactly there.", ExactPose, in_games=False)] = None
+    lean: Annotated[Leaning | None, nested("Lean it on another piece.", Leaning, in_games=False)] = None
     fixed: Annotated[bool, flag("Glue it in place.", in_games=False)] = False
     approach: Annotated[
         Vec | None,
@@ -123,6 +145,8 @@ class PlacementStep(StepKind):
             )
         if self.pose:
             given["pose"] = self.pose.to_pose(where.at("pose"))
+        if self.lean:
+            given["lean"] = Lean(self.lean.against, self.lean.angle, self.lean.toward)
         for end in given.keys() & {"foot", "top"}:
             given[end] = Cut(given[end].askew, given[end].toward)
         return PlacementReader(self.kind, given, context, where).read()
@@ -130,13 +154,15 @@ class PlacementStep(StepKind):
     @classmethod
     def write(cls, action: Place) -> dict[str, Any]:
         length, _, height = action.shape.size
-        sizes = {"pillar": height, "road": length, "block": action.shape.size}
+        sizes = {"pillar": height, "road": length, "block": None if action.shape.mesh else action.shape.size}
         special = {
             cls.kind: action.id,
             "size": action.size or sizes.get(cls.kind),
             "on": action.hole or (action.on[0] if len(action.on) == 1 else action.on) or None,
             "pose": action.pose and pose_table(action.pose),
             "lap": action.lap and dict([action.lap]),
+            "lean": action.lean and action.lean._asdict(),
+            "mesh": action.shape.mesh and MeshPath.of(action.shape.mesh),
             "foot": action.foot and action.foot._asdict(),
             "top": action.top and action.top._asdict(),
         }
@@ -208,21 +234,18 @@ class CarStep(PlacementStep):
 
 
 class BlockStep(PlacementStep):
-    """Place a rectangular block."""
+    """Place a block."""
 
     kind = "block"
     in_games = False
-    block: Annotated[str, piece_id("Place a rectangular block with this id.")]
+    block: Annotated[str, piece_id("Place a block with this id.")]
     size: Annotated[
-        Vec,
-        vector(
-            "The block's size.",
-            ("length", "width", "height"),
-            limits.DIMENSION,
-            "mm",
-            if_missing="a block needs a size: [length, width, height].",
-        ),
-    ]
+        Vec | None,
+        vector("The size of a rectangular block.", ("length", "width", "height"), limits.DIMENSION, "mm"),
+    ] = None
+    mesh: Annotated[
+        Any, Key("An STL or OBJ file, in mm, relative to this file. In place of size.", {"type": "string"})
+    ] = None
 
 
 class RemoveStep(StepKind):

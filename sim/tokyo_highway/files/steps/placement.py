@@ -15,7 +15,10 @@ from ...model import limits
 from ...model.actions import Place
 from ...model.box import Kind, Shape
 from ...model.errors import InputError, Where, choices, quoted
+from ...model.space import Vec, scale
 from .. import formulas, values
+from ..mesh_paths import NOT_FROM_THE_PAGE, MeshPath
+from ..settings import check_pads
 from .step_kind import StepContext
 
 DISTANCE = (0, limits.DIMENSION[1])  # mm
@@ -39,7 +42,7 @@ class PlacementReader:
         name = step[kind]
         if kind == "car" and self.names.in_game:
             self.names.game_car(name, where.at(kind))
-        copied = {key: value for key, value in step.items() if key not in (kind, "size", "on", "lap")}
+        copied = {key: value for key, value in step.items() if key not in (kind, "size", "mesh", "on", "lap")}
         shape, size = self._shape(kind, step.get("size"), where)
         if diameter := step.get("diameter"):
             shape = replace(shape, size=(diameter, diameter, shape.size[2]))
@@ -47,15 +50,17 @@ class PlacementReader:
         self._check_ends(place)
         if "on" in step:
             place = self._supports(place, step["on"])
-        elif not place.at and not place.pose:
+        elif not (place.at or place.pose or place.lean):
             raise where.error(f"say where {name!r} goes, with at = [x, y] or on = ID.")
         if place.down is not None and len(place.on) != 1:
             raise where.at("down").error("a road down to the ground has one support, as in on = ID.")
         if place.against:
             self.names.existing(place.against, where.at("against"))
+        if place.lean:
+            self.names.existing(place.lean.against, where.at("lean").at("against"))
         if "lap" in step:
             place = replace(place, lap=self._lap(place))
-        if name in (*place.on, place.against):
+        if name in place.needs:
             raise where.error(f"{name!r} cannot be placed on or against itself.")
         self.names.add(place, self.box, where.at(kind))
         places = (*self.pillars, place)
@@ -91,7 +96,7 @@ class PlacementReader:
         if kind == "car":
             return self.box.car(), None
         if kind == "block":
-            return Shape("block", size), None
+            return self._block(size), None
         where = where.at("size")
         named = None
         if isinstance(size, str) and size.strip().isalpha() and size.strip() not in self.numbers.names:
@@ -101,7 +106,23 @@ class PlacementReader:
         if named:
             return self.box.sized(kind, named), named
         mm = self.numbers.one(size, where, limits.DIMENSION, "mm")
-        return (self.box.pillar(mm) if kind == "pillar" else self.box.road(mm)), None
+        shape = self.box.pillar(mm) if kind == "pillar" else self.box.road(mm)
+        check_pads(shape, where)
+        return shape, None
+
+    def _block(self, size: Vec | None) -> Shape:
+        if size:
+            return Shape("block", size)
+        if "mesh" not in self.step:
+            raise self.where.error('a block needs a size: [length, width, height], or else mesh = "FILE".')
+        where = self.where.at("mesh")
+        if not isinstance(self.step["mesh"], MeshPath):  # a scenario has located each of its own
+            raise where.error(NOT_FROM_THE_PAGE)
+        mesh, extents = self.step["mesh"].read(where)
+        sides = zip(("length", "width", "height"), extents, strict=True)
+        for name, side in sides:
+            self.numbers.one(round(side, 6), where.at(f"its {name}"), limits.DIMENSION, "mm")
+        return Shape("block", scale(extents, self.box.scale), mesh)
 
     def _supports(self, place: Place, on: Any) -> Place:
         """Read `on`: a piece, a hole, or a list of supports."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from typing import Any, ClassVar
 
 from ...model import limits
@@ -102,6 +102,10 @@ class StepContext:
     names: PieceIds = field(default_factory=PieceIds)
     turn: int = 0  # in a game
     seconds: dict[str, float] = field(default_factory=lambda: defaultdict(float))  # by kind of step
+
+    def __post_init__(self) -> None:
+        if self.numbers.scale != self.box.scale:
+            self.numbers = replace(self.numbers, scale=self.box.scale)
 
     def count_seconds(self, verb: str, seconds: float, most: float, where: Where) -> None:
         """Add to the time that steps of one kind take, and refuse a total above `most`."""

@@ -21,6 +21,12 @@ class AskewTable(TypedDict, total=False):
     toward: Number
 
 
+class LeanTable(TypedDict, total=False):
+    against: str
+    angle: Number
+    toward: Number
+
+
 class Seen(TypedDict, total=False):
     """What was seen at the table in a turn or a step. A key that is left out says nothing."""
 
@@ -56,6 +62,8 @@ class Step(TypedDict, total=False):
     lap: Mapping[str, Number]
     against: str
     pose: PoseTable
+    lean: LeanTable
+    mesh: str
     fixed: bool
     approach: Sequence[Number]
     mass: Number

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -12,15 +12,42 @@ from ...model.actions import Action, Place
 from ...model.box import Box
 from ...model.game import Observed
 from ...model.position import Piece, Position
+from ..values import SCALE_POWERS
 from .kinds import STEP_KINDS
 from .poses import pose_table
 
+# The keys of a step whose numbers grow with the piece set's `scale`, each with its unit.
+_SCALED = {
+    **dict.fromkeys(("size", "at", "along", "across", "lap", "approach", "drop", "diameter", "bow"), "mm"),
+    "position": "mm",
+    "mass": "g",
+    "inertia": "g·mm²",
+}
 _FASTENED = ("hole", "glue")  # the mounts that a file writes as `fixed`
 
 
-def observed_table(seen: Observed) -> dict[str, Any]:
+def unscaled(table: Mapping[str, Any], box: Box) -> dict[str, Any]:
+    """A step with real lengths, as a file with this piece set must have it."""
+
+    def divided(value: Any, by: float) -> Any:
+        if isinstance(value, Mapping):
+            return {key: divided(one, by) for key, one in value.items()}
+        if isinstance(value, list | tuple):
+            return [divided(one, by) for one in value]
+        return value if isinstance(value, str) else float(f"{value / by:.12g}")
+
+    found = dict(table)
+    for key, value in table.items() if box.scale != 1 else ():
+        if key in _SCALED:
+            found[key] = divided(value, box.scale ** SCALE_POWERS[_SCALED[key]])
+        elif key == "pose":
+            found[key] = unscaled(value, box)
+    return found
+
+
+def observed_table(seen: Observed, box: Box) -> dict[str, Any]:
     """The `expect` table of a game's step or turn."""
-    slid = {name: pose_table(pose) for name, pose in (seen.slid or {}).items() if pose}
+    slid = {name: unscaled(pose_table(pose), box) for name, pose in (seen.slid or {}).items() if pose}
     return {"fell": list(seen.fell or ()), "eliminated": list(seen.eliminated or ()), "slid": slid}
 
 
@@ -40,10 +67,10 @@ def position_steps(position: Position) -> list[dict[str, Any]]:
                 "pose": pose_table(piece.pose),
                 "fixed" if piece.mount in _FASTENED else "hold": True,
             }
-        if not math.isclose(piece.mass, solid_of(piece.shape).mass(position.box["wood.density"])):
+        if not math.isclose(piece.mass, solid_of(piece.shape).mass(position.box.density(piece.kind))):
             step["mass"] = piece.mass
         step |= {"inertia": piece.inertia} if piece.inertia else {}
-        steps.append({**step, "grip": piece.grip} if piece.grip != 1 else step)
+        steps.append(unscaled({**step, "grip": piece.grip} if piece.grip != 1 else step, position.box))
     steps[-1].pop("hold", None)
     return steps
 
@@ -77,7 +104,7 @@ def _own_shape(piece: Piece, box: Box) -> dict[str, Any]:
     return keys
 
 
-def action_steps(actions: Sequence[Action]) -> list[dict[str, Any]]:
+def action_steps(actions: Sequence[Action], box: Box) -> list[dict[str, Any]]:
     """Steps that do just these actions, with every number written out."""
     steps: list[dict[str, Any]] = []
     holding = False
@@ -86,12 +113,12 @@ def action_steps(actions: Sequence[Action]) -> list[dict[str, Any]]:
             # A pillar in the short form leaves held pieces held. As a step of its own it needs `hold`.
             keeps = holding and not action.lets_go
             holding = action.hold or keeps
-            steps.append(place_step(replace(action, hold=holding)))
+            steps.append(place_step(replace(action, hold=holding), box))
         else:
             steps += [kind.write(action) for kind in STEP_KINDS.values() if isinstance(action, kind.action)]
     return steps
 
 
-def place_step(place: Place) -> dict[str, Any]:
+def place_step(place: Place, box: Box) -> dict[str, Any]:
     """One placement as a step of its own."""
-    return STEP_KINDS[place.kind].write(place)
+    return unscaled(STEP_KINDS[place.kind].write(place), box)

@@ -33,6 +33,7 @@ class PieceResult(JsonResult):
     room: float | None = field(default=None, compare=False)
     owner: str | None = None  # in a game
     sag: float | None = field(default=None, compare=False)  # mm, of a road that statics finds at rest
+    size_name: str | None = None  # such as grey or tall; None for a car, and for a size given in mm
 
     def _json_fields(self) -> dict[str, Any]:
         unused = {"owner": not self.owner, "sag": self.kind != "road"}
@@ -45,9 +46,8 @@ class PieceResult(JsonResult):
         tilt = _rounded(degrees_between(piece.pose.up, Z))
         moved = _rounded(math.dist(piece.pose.position, piece.seat.position))
         mass, size = _rounded(piece.mass), piece.shape.size
-        return cls(
-            piece.noun, piece.state, (x, y, z), tilt, moved, mass, size, (a, b, c, d), room, piece.owner, sag
-        )
+        lying = (piece.noun, piece.state, (x, y, z), tilt, moved, mass, size, (a, b, c, d))
+        return cls(*lying, room, piece.owner, sag, piece.size)
 
 
 def piece_results(

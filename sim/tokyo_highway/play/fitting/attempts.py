@@ -44,7 +44,9 @@ class Attempts:
         turn = self.start.plan.turns[number - 1]
         steps = list(turn.steps)
         for key in (key for key in shifts if key.turn == number):
-            steps[key.step - 1] = self.positions[key].written(steps[key.step - 1], shifts[key])
+            steps[key.step - 1] = self.positions[key].written(
+                steps[key.step - 1], shifts[key], self.start.plan.box
+            )
         return turn._replace(steps=steps)
 
     def changed(
@@ -83,7 +85,7 @@ class Attempts:
         replayer, history = self.start.copy(), self.start.history
         layout = history.layout
         for key in (key for key in shifts if key.turn == 0):
-            layout = self.positions[key].written(layout, shifts[key])
+            layout = self.positions[key].written(layout, shifts[key], self.start.plan.box)
         where = replayer.record.where.at("setup")
         replayer.history = History.start(
             history.state.options, history.settings, history.title, layout, where

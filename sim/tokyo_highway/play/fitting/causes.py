@@ -24,8 +24,7 @@ def clashes(seating: Seating, may_strike: Collection[str]) -> Iterator[Cause]:
     for piece in seating.new:
         place = seating.placed[piece.id].place
         meant = {
-            *place.on,
-            place.against,
+            *place.needs,
             *may_strike,
             *(p.id for p in seating.new if piece.id in p.carriers),
         }

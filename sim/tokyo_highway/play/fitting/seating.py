@@ -53,7 +53,7 @@ class Seating:
         """The typed positions on which a piece's seat depends: its own, and those of its supports."""
         if name and name not in seen and (placed := self.placed.get(name)):
             yield from [placed.typed] if placed.typed else []
-            for support in (*placed.place.on, placed.place.against):
+            for support in placed.place.needs:
                 yield from self.positions_under(support, seen | {name})
 
     def seat(self, name: str, changes: Mapping[Key, Shift]) -> Piece:
@@ -64,7 +64,7 @@ class Seating:
             self._seats[key] = piece = self.position.pieces[name]  # which also ends a circle of reused ids
             if placed := self.placed.get(name):
                 place, typed = placed
-                supports = [self.seat(one, own) for one in (*place.on, place.against) if one]
+                supports = [self.seat(one, own) for one in place.needs]
                 place = typed.moved(place, own[typed.key]) if typed and typed.key in own else place
                 pose = seated(with_pieces(self.position, *supports), place).pose
                 self._seats[key] = piece.changed(pose=pose, seat=pose)

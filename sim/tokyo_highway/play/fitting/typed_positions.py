@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple
 
 from ...model.actions import Place
+from ...model.box import Box
 from ...model.frozen import thaw
 
 Shift = tuple[float, float]  # mm: in x and y for a spot, and otherwise along and across
@@ -49,11 +50,13 @@ class TypedPosition:
             return replace(place, lap=(place.lap[0], max(0.0, place.lap[1] + a)), across=place.across + b)
         return replace(place, along=place.along + a, across=place.across + b)
 
-    def written(self, typed: Mapping[str, Any], shift: Shift) -> dict[str, Any]:
+    def written(self, typed: Mapping[str, Any], shift: Shift, box: Box) -> dict[str, Any]:
         """The step, or the `[setup]` table, with this position shifted."""
         table: dict[str, Any] = thaw(typed)
         place = self.moved(self.place, shift)
-        spot, along = [round(x, 6) for x in place.at or ()], round(place.along, 6)
+        along, across, *spot = (
+            round(box.typed(x), 6) for x in (place.along, place.across, *(place.at or ()))
+        )
         if self.path:
             holder: Any = table
             for part in self.path[:-1]:
@@ -70,9 +73,9 @@ class TypedPosition:
         elif self.form == "exit" and not shift[0]:
             table["exit"] = round(place.down or 0.0, 4)
         else:
-            seat = {"along": along, "across": round(place.across, 6), "rotate": place.rotate}
+            seat = {"along": along, "across": across, "rotate": place.rotate}
             table |= {key: value for key, value in seat.items() if value or key in table}
-            table |= {"lap": {place.lap[0]: round(place.lap[1], 6)}} if place.lap else {}
+            table |= {"lap": {place.lap[0]: round(box.typed(place.lap[1]), 6)}} if place.lap else {}
             table |= {"exit": round(place.down or 0.0, 4)} if self.form == "exit" else {}
             table |= {"along": along} if self.implied else {}  # or else the rules would choose the seat again
         return table

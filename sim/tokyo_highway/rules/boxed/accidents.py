@@ -10,7 +10,7 @@ from ...model.box import BUILDING
 from ...model.editions import GREY
 from ...model.game import GameState, Penalty
 from ...model.position import Piece
-from ...model.space import Z, degrees_between
+from ...model.space import degrees_between, scale
 from .scoring import with_lost_scores
 
 MOST_DROPPED_CARS = 3  # in one turn; a car that falls after that is not tried again
@@ -51,7 +51,7 @@ def without_taken_back(state: GameState) -> GameState:
     dropped = next((s for s in state.scores if s.car and not pieces[s.car].upright), None)
     if not dropped:
         return state
-    slope = math.radians(degrees_between(pieces[dropped.road].pose.up, Z))
+    slope = math.radians(degrees_between(pieces[dropped.road].pose.up, scale(state.position.down, -1)))
     state = replace(state, dropped_cars=state.dropped_cars + 1)
     if math.tan(slope) >= state.position.box["friction.car"]:
         return with_lost_scores(state, [dropped], "too-steep")

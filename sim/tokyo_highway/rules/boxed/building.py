@@ -19,6 +19,7 @@ from ..footprints import EXACT, describe_touch, mm, on_board
 from ..needs import Misplaced, away_from, onto
 from .highways import LEAST_JUNCTION, Pillar, is_junction, open_ends, pillar_name, pillar_of, pillars
 from .scoring import cars_due
+from .stacked_ends import lies_on_end
 
 
 def check_counts(state: GameState, places: Sequence[Place]) -> Iterator[IllegalMove]:
@@ -147,6 +148,8 @@ def check_road(state: GameState, link: Link, road: Piece) -> Iterator[IllegalMov
     carrying = {name for pillar in own for name in pillar}
     others = [piece for piece in pieces.values() if piece.present and piece.id not in carrying]
     for other, _ in gaps.touching(road, others):
+        if link.start and lies_on_end(state, road, other, tops[0]):
+            continue
         yield IllegalMove(
             f"road-touches-{'pillar' if other.kind == 'pillar' else other.noun}",
             f"{road.id} {describe_touch(road, other)}{_heights(road, other)}.",

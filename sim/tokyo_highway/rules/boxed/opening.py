@@ -21,13 +21,13 @@ from ..footprints import EXACT, describe_touch, mm
 from ..positions import with_pieces
 
 LEEWAY = 0.1  # the share of a road's length by which the first discs may be further apart or nearer
-HAND = (0.0, -1900.0)  # where the cars in hand are kept, out of every picture
+HAND = (0.0, -9000.0)  # where the cars in hand are kept, out of every picture
 
 
 def opening_state(setup: GameSetup, box: Box) -> GameState:
     """Place what `setup.set_up` lists. Raises `IllegalMove` if that breaks a rule."""
     _check_box(box)
-    position = Position(box)
+    position = Position(box, down=setup.down)
     for place in setup.set_up:
         piece = seated(position, place)
         standing = list(position.pieces.values())
@@ -91,7 +91,9 @@ def _check_entrance_holds(position: Position, player: str) -> None:
         ("friction.end_grain", disc, road),
         ("friction.board", ground_of(box).table, road),
     ):
-        holds = math.degrees(math.atan(pair_friction(box, lower, upper, lower is disc)))
+        pad = upper is road and road.shape.pads > (box.diameter / 3 if lower is disc else 0)
+        key = "friction.pad" if pad else key
+        holds = math.degrees(math.atan(pair_friction(box, lower, upper, lower is disc, pad)))
         if holds <= slope:
             raise InputError(
                 f"{key}: it holds up to {holds:.1f}°, and an entrance has a slope of {slope:.1f}°, so "

@@ -74,7 +74,7 @@ class BoxedProposer:
             return None
         end, (discs, road) = rng.choice(ends), built_ids(state.turn, len(stack) + 1)
         if is_junction(state, stack) or abs(len(stack) - len(end)) == 1:
-            along = round(rng.uniform(0, box.diameter / 4), 1)
+            along = box.typed(round(rng.uniform(0, box.diameter / 4), 1))
             return {"road": road, "size": "long", "on": [end[-1], stack[-1]], "along": along}
         size = GREY if len(stack) <= len(end) and state.in_hand(state.player, "pillar", GREY) else YELLOW
         return {"pillar": discs[-1], "size": size, "on": stack[-1]}

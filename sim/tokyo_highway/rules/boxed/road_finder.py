@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import math
 import random
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -15,13 +16,13 @@ from ...geometry.from_above import Block, Line
 from ...model.box import BUILDING, Box
 from ...model.game import GameState
 from ...model.game_setup import Options
+from ...model.space import heading, scale
 from ..ruleset import Proposal
 from . import road_tries
 from .highways import LEAST_JUNCTION, discs_and_roads, is_junction, pillar_name
-from .road_tries import CHOICE, CROSSED, HOLDS, TO_X, TO_Y, try_roads
+from .road_tries import CHOICE, CROSSED, GRIP, HOLDS, TO_X, TO_Y, try_roads
 from .scoring import can_be_scored_against, cars_in_hand, counts_crossings
 
-GRIP = 0.8  # the share of the friction that a slope may use, if a road or a car is to stay on it
 MOST_CLIMB = 3  # discs by which a junction differs from the pillar before it
 
 
@@ -101,7 +102,7 @@ class TopView:
         """The one line that a record has for a move."""
         step: Proposal = {"exit": to}
         if isinstance(to, tuple):
-            spot = [int(value) if value.is_integer() else value for value in to]
+            spot = [int(value) if value.is_integer() else value for value in map(self.box.typed, to)]
             step = {"to": spot, "discs": discs, **({"junction": True} if junction else {})}
         start = self.pillars[end]
         return {**step, "after": start.name} if len(self.ends(start.player)) > 1 else step
@@ -111,7 +112,18 @@ class TopView:
         """The sizes, the pillars and the blocks, for `try_roads`."""
         box, seats = self.box, list(self.hands)
         road = box["road.long"], box["road.width"], box["road.thickness"]
-        sizes = (*road, box.diameter / 2, box["disc.height"], GRIP * box["friction.car"])
+        table_slope = scale(
+            heading(self.options.get("slope_toward", 0.0)),
+            math.tan(math.radians(self.options.get("slope", 0.0))),
+        )
+        sizes = (
+            *road,
+            box.diameter / 2,
+            box["disc.height"],
+            box["friction.car"],
+            box.scale,
+            *table_slope[:2],
+        )
         rows = [(*r.block, seats.index(r.player), r.over, r.under, *r.pillars) for r in self.roads]
         rows += [(*block, -1, False, False, -1, -1) for block in self.obstacles]
         blocks = np.fromiter(itertools.chain(*rows), float).reshape(-1, road_tries.BLOCK_COLUMNS)
@@ -149,7 +161,8 @@ def with_road(roads: tuple[Road, ...], new: Road) -> tuple[Road, ...]:
     """The roads with one more. Where two cross, neither can be scored again from the other's side."""
     changed = list(roads)
     for n, road in enumerate(roads):
-        if (height := new.line.height_above(road.line)) and height > 0:
+        shares_a_pillar = max({*new.pillars} & {*road.pillars}, default=-1) >= 0
+        if (height := None if shares_a_pillar else new.line.height_above(road.line)) and height > 0:
             changed[n], new = road._replace(over=False), new._replace(under=False)
         elif height:
             changed[n], new = road._replace(under=False), new._replace(over=False)
@@ -167,7 +180,10 @@ class RoadFinder:
     def _affordable(self, end: int) -> list[Choice]:
         """What the player has the discs for, leaving out junctions to which a road would slide off."""
         box, own, (grey, yellow, roads, _) = self.view.box, self.view.pillars[end].discs, self._hand
-        steepest = GRIP * box["friction.end_grain"] * (box["road.long"] - box.diameter / 2)
+        slope = GRIP * box["friction.end_grain"] - math.tan(
+            math.radians(abs(self.view.options.get("slope", 0.0)))
+        )
+        steepest = slope * (box["road.long"] - box.diameter / 2)
         climb = max(1, min(MOST_CLIMB, int(steepest / box["disc.height"])))
         junctions = range(max(LEAST_JUNCTION, own - climb), min(own + climb, grey + 1) + 1) if yellow else ()
         plain = [Choice(end, discs, False) for discs in (own - 1, own + 1) if discs <= grey]

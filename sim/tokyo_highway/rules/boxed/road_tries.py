@@ -22,6 +22,7 @@ from .short_form import CLEARANCE, LEAST_LAP, SHIFT_STEP, SIDE_STEPS
 
 LAPS = (0.24, 0.4)  # the least and the most of a disc's diameter that a centred road's end is meant to cover
 MARGIN = 1.3  # mm that a move leaves around its pieces; a little more than `MoveFinder` requires
+GRIP = 0.8  # the share of the friction that a slope may use, if a road or a car is to stay on it
 GLANCES = 3  # directions that are looked along for each aimed road that is tried
 PLAIN_SHARE = 0.6  # of the aimed roads, that go to a grey pillar if one would score
 GOLDEN_ANGLE = 137.5  # degrees; it spreads any number of directions evenly
@@ -33,8 +34,9 @@ PILLAR, HEIGHT, JUNCTION = range(3)  # of a choice: the open end, and the new pi
 CHOICE, TO_X, TO_Y, HOLDS, CROSSED = range(9, 14)  # `TO_X` of an exit is its direction
 FOUND_COLUMNS = CROSSED + 8  # each road that it scores against, counted from 1, and negative for "under"
 
-# The road's length, width and thickness; a disc's radius and height; the greatest slope that holds a car.
-Sizes = tuple[float, float, float, float, float, float]
+# The road's length, width and thickness; a disc's radius and height; a car's friction; the set's scale; and
+# how far the table drops for each mm along x and along y.
+Sizes = tuple[float, float, float, float, float, float, float, float, float]
 Numbers = Any  # compiled code has a plain tuple for a `Block` or a `Line`
 
 _headroom, _distance_to_block = inner(from_above.headroom), inner(Block.distance_to)
@@ -48,7 +50,7 @@ def pillar_spot(sizes: Sizes, start: Vec, direction: float, discs: float, lap: f
 
     `start` is a pillar's x, y and discs, and `lap` is the share of each top that the road covers.
     """
-    length, _, _, radius, disc_height, _ = sizes
+    length, _, _, radius, disc_height = sizes[:5]
     rise = (discs - start[DISCS]) * disc_height
     span = math.sqrt(max(length**2 - rise**2, 0.0)) + 2 * radius * (1 - 2 * lap)
     angle, steps = math.radians(direction), 1 if radius >= 5 else 10
@@ -65,14 +67,14 @@ def _block(row: Row) -> Numbers:
 
 
 @inner
-def _shares_top(own: Numbers, blocks: np.ndarray, pillar: int, width: float) -> bool:
+def _shares_top(own: Numbers, blocks: np.ndarray, pillar: int, width: float, scale: float) -> bool:
     """Whether a road with this spine keeps its clearance from the other roads on a pillar."""
     for n in range(len(blocks)):
         if blocks[n, START] == pillar or blocks[n, END] == pillar:
             other = _line(_block(blocks[n]), width / 2)
             apart = min(_distance_to_line(own, other[0]), _distance_to_line(own, other[1]))
             apart = min(apart, _distance_to_line(other, own[0]), _distance_to_line(other, own[1]))
-            if apart - width < CLEARANCE or _height_above(own, other) is not None:
+            if apart - width < CLEARANCE * scale or _height_above(own, other) is not None:
                 return False
     return True
 
@@ -85,7 +87,7 @@ def _lay_road(
 
     Says whether that pillar and the road are clear of all else.
     """
-    length, width, thickness, radius, disc_height, _ = sizes
+    length, width, thickness, radius, disc_height, _, scale, _, _ = sizes
     x, y, discs = pillars[pillar, X], pillars[pillar, Y], pillars[pillar, DISCS]
     span = max(math.hypot(far[X] - x, far[Y] - y), 1e-9)
     dx, dy = (far[X] - x) / span, (far[Y] - y) / span
@@ -99,15 +101,17 @@ def _lay_road(
     rise = (far[DISCS] - discs) * disc_height
     run = length * math.cos(math.atan2(abs(rise), max(span - 4 * radius / 3, 1.0)))
     lap = (run - span) / 2 + radius
-    if not min(LEAST_LAP, radius / 3) <= lap <= radius:
+    if not min(LEAST_LAP * scale, radius / 3) <= lap <= radius:
         return False
     sideways = 2 * SIDE_STEPS[1] * 2 * radius - 1e-6  # from here on, a shift to the side is preferred
-    shift, most = 0.0, max(0.0, min(lap - LEAST_LAP, 2 * radius - lap - 1, sideways))
+    shift, most = 0.0, max(0.0, min(lap - LEAST_LAP * scale, 2 * radius - lap - scale, sideways))
     while True:
         out = radius - lap + shift + width / 2
-        if _shares_top(((x + out * dx, y + out * dy, 0.0), (far[X], far[Y], 0.0)), blocks, pillar, width):
+        if _shares_top(
+            ((x + out * dx, y + out * dy, 0.0), (far[X], far[Y], 0.0)), blocks, pillar, width, scale
+        ):
             break
-        shift += SHIFT_STEP
+        shift += SHIFT_STEP * scale
         if shift > most:
             return False
     # It rests with its lower tip on one top, and lies over the rim of the other.
@@ -138,7 +142,7 @@ def _try_road(
     sizes: Sizes, pillars: np.ndarray, blocks: np.ndarray, seat: int, choice: Row, direction: float, road: Row
 ) -> bool:
     """Write down the road in this direction, and what it crosses. Says whether it is legal."""
-    length, _, _, radius, disc_height, steepest = sizes
+    length, _, _, radius, disc_height, friction, _, drop_x, drop_y = sizes
     pillar, discs = choice[PILLAR], float(choice[HEIGHT])
     start = (pillars[pillar, X], pillars[pillar, Y], pillars[pillar, DISCS])
     if discs:
@@ -151,8 +155,8 @@ def _try_road(
         x, y = start[X] + span * math.cos(angle), start[Y] + span * math.sin(angle)
     if not _lay_road(sizes, pillars, blocks, pillar, (x, y, discs), road):
         return False
-    # The entrance has shown that a step of one disc holds a car.
-    road[HOLDS] = abs(discs - start[DISCS]) <= 1 or abs(road[5]) < steepest
+    slope = math.hypot(road[5] * road[3] - drop_x, road[5] * road[4] - drop_y)  # against gravity
+    road[HOLDS] = slope < friction * (1.0 if abs(discs - start[DISCS]) <= 1 else GRIP)
     line, column = _line(_block(road), 0.0), CROSSED
     for n in range(len(blocks)):
         if _is_target(blocks, n, seat) and column < FOUND_COLUMNS:
@@ -168,7 +172,7 @@ def _try_road(
 @inner
 def _aim(sizes: Sizes, start: Row, target: Row, choices: np.ndarray, pillar: int) -> tuple[int, float]:
     """A random choice with which a road to a random point of the target would score, or -1; and its way."""
-    length, _, thickness, radius, disc_height, steepest = sizes
+    length, _, thickness, radius, disc_height, friction = sizes[:6]
     x, y, z, dx, dy, slope, half, _, _ = _block(target)
     x, y = x - start[X], y - start[Y]
     nearest, aside = -(x * dx + y * dy), x * dy - y * dx
@@ -177,7 +181,7 @@ def _aim(sizes: Sizes, start: Row, target: Row, choices: np.ndarray, pillar: int
     along = low + (high - low) * random.random()
     x, y = x + along * dx, y + along * dy
     away, above = math.hypot(x, y), start[DISCS] * disc_height + thickness / 2 - z - slope * along
-    most = max(1.0, steepest * (length - radius) / disc_height)
+    most = max(1.0, GRIP * friction * (length - radius) / disc_height)
     chosen, best, plain_first = -1, 0.0, random.random() < PLAIN_SHARE
     for n in range(len(choices) if radius < away < length - radius else 0):
         climb = choices[n, HEIGHT] - start[DISCS]
@@ -191,7 +195,7 @@ def _aim(sizes: Sizes, start: Row, target: Row, choices: np.ndarray, pillar: int
 
 
 @entry(
-    (0.0,) * 6, np.zeros((0, 3)), np.zeros((0, 0)), 0, np.zeros((0, 3), np.int64), True, 0, np.zeros((0, 0))
+    (0.0,) * 9, np.zeros((0, 3)), np.zeros((0, 0)), 0, np.zeros((0, 3), np.int64), True, 0, np.zeros((0, 0))
 )
 def try_roads(
     sizes: Sizes, pillars: np.ndarray, blocks: np.ndarray, seat: int, choices: np.ndarray, aimed: bool,

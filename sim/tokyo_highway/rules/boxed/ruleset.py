@@ -17,7 +17,7 @@ from ...model.position import Piece
 from ...model.watcher import Loss, Watcher
 from ..positions import missing_pieces, with_pieces
 from ..ruleset import Proposal, Proposer, Ruleset
-from . import accidents, building, endings, short_form
+from . import accidents, building, endings, short_form, stacked_ends
 from .highways import is_junction, open_ends
 from .opening import opening_state
 from .piece_set_warnings import piece_set_warnings
@@ -47,10 +47,10 @@ class BoxedRuleset(Ruleset):
 
     def expanded(self, state: GameState, action: GameAction) -> Sequence[GameAction]:
         if not isinstance(action, Build):
-            return (action,)
+            return (stacked_ends.with_ends_under(state, action) if isinstance(action, Place) else action,)
         if broken := self.first_broken([*self.check_turn(state), *self.check_counts(state, ())]):
             raise broken
-        return short_form.placements(state, action)
+        return stacked_ends.in_turn(state, short_form.placements(state, action))
 
     def implied_step(self, state: GameState) -> Proposal | None:
         """The next car that the turn's road has earned, as near to its middle as there is room."""
@@ -58,9 +58,9 @@ class BoxedRuleset(Ruleset):
             return None
         car = cars_in_hand(state, state.player)[0]
         along = short_form.car_spot(state, car, state.position.pieces[state.road])
-        return (
-            None if along is None else {"car": car, "on": state.road, **({"along": along} if along else {})}
-        )
+        if along is None:
+            return None
+        return {"car": car, "on": state.road, **({"along": state.position.box.typed(along)} if along else {})}
 
     def check_counts(self, state: GameState, places: Sequence[Place]) -> Iterator[IllegalMove]:
         if state.player in state.out:

@@ -37,12 +37,16 @@ def scoring_side(height: float, over: bool, under: bool) -> int:
 
 
 def targets(state: GameState) -> list[Target]:
-    """Every road that stands. A player's own roads score nothing, but count as being above or below."""
+    """Every road that stands. A player's own roads score nothing, but count as being above or below.
+
+    Ends that lie on each other at a pillar are no crossing.
+    """
     lines = {link.road: centre_line(state.position.pieces[link.road]) for link in state.links}
     found = []
     for link in state.links:
         line = lines[link.road]
-        heights = [h for other in lines.values() if other is not line and (h := other.height_above(line))]
+        apart = (one for one in state.links if not ({one.start, one.end} & {link.start, link.end}) - {()})
+        heights = [h for other in apart if (h := lines[other.road].height_above(line))]
         counts = can_be_scored_against(state.options, bool(link.start), bool(link.end))
         counts &= link.player != state.player
         over, under = (counts and not any(height * side > 0 for height in heights) for side in (1, -1))

@@ -17,11 +17,12 @@ from ...model.box import Box
 from ...model.editions import GREY, YELLOW
 from ...model.errors import IllegalMove
 from ...model.game import Build, GameState, built_ids
-from ...model.position import Piece
+from ...model.position import TOUCH, Piece
 from ...model.space import Vec, Z, add, cross, heading, sub, unit
 from .highways import Pillar, open_ends, pillar_name, pillar_of
 from .scoring import cars_in_hand
 
+# These lengths grow with the piece set's `scale`, so that a record has the same seats at any size.
 CLEARANCE = 1.5  # mm that a chosen seat leaves to the other roads on its pillar, and a car to all else
 LEAST_LAP = 3.0  # mm of a pillar's top that a road still covers after it was shifted to make room
 SHIFT_STEP = 0.5  # mm between the seats that are tried along a road
@@ -81,7 +82,8 @@ def _exit_reach(state: GameState, start: Vec, down: float) -> Vec:
 def _clear_seat(state: GameState, support: Piece, end: Vec) -> tuple[float, float, float]:
     """The `along`, `across` and `rotate` nearest to zero with which the road clears the others on `support`.
 
-    If no seat has the full clearance, it is the one with the most.
+    If no seat has the full clearance, it is the one with the most. If road ends may be stacked and no seat
+    clears them, the road is centred.
     """
     box, start = state.position.box, top_centre(support)
     length, width, radius = box["road.long"], box["road.width"], box.diameter / 2
@@ -93,20 +95,23 @@ def _clear_seat(state: GameState, support: Piece, end: Vec) -> tuple[float, floa
     left = cross(Z, forward)
     sharing = (link.road for link in state.links if support.id in (*link.start, *link.end))
     others = [spine(state.position.pieces[name]) for name in sharing]
-    most_shift = min(lap - LEAST_LAP, 2 * radius - lap - 1)
-    shifts = [n * SHIFT_STEP for n in range(max(0, math.floor(most_shift / SHIFT_STEP)) + 1)]
+    least_lap, step = LEAST_LAP * box.scale, SHIFT_STEP * box.scale
+    most_shift = min(lap - least_lap, 2 * radius - lap - box.scale)
+    shifts = [n * step for n in range(max(0, math.floor(most_shift / step)) + 1)]
     seats = [(shift, share * 2 * radius) for shift in shifts for share in SIDE_STEPS]
     best, most = (0.0, 0.0), -math.inf
     for shift, aside in sorted(seats, key=lambda seat: seat[0] + 2 * abs(seat[1])):
         tip = radius - lap + shift
-        if aside and math.hypot(tip, aside) > radius - LEAST_LAP / 2:
+        if aside and math.hypot(tip, aside) > radius - least_lap / 2:
             continue
         own = Line(add(add(start, forward, tip + width / 2), left, aside), end)
         clearance = min((own.distance_from(other) - width for other in others), default=math.inf)
         if clearance > most:
             best, most = (shift, aside), clearance
-        if clearance >= CLEARANCE:
+        if clearance >= CLEARANCE * box.scale:
             break
+    if most <= TOUCH and state.options["road_ends"] == "stacked":
+        return 0.0, 0.0, 0.0
     shift, aside = best
     return shift, round(aside / 2, 2), round(-math.degrees(math.atan2(aside, span)), 2) + 0.0
 
@@ -114,16 +119,22 @@ def _clear_seat(state: GameState, support: Piece, end: Vec) -> tuple[float, floa
 def car_spots(box: Box) -> Iterator[float]:
     """Each `along` that is tried for a car, from the road's middle outward."""
     furthest = (box["road.long"] - box["car.length"] - box["road.width"]) / 2
-    for n in range(max(0, math.floor(furthest / CAR_STEP)) + 1):
-        yield from dict.fromkeys((n * CAR_STEP, -n * CAR_STEP))
+    step = CAR_STEP * box.scale
+    for n in range(max(0, math.floor(furthest / step)) + 1):
+        yield from dict.fromkeys((n * step, -n * step))
 
 
 def car_spot(state: GameState, car: str, road: Piece) -> float | None:
     """The `along` nearest to the road's middle at which a car is clear of all else, or None if it is full."""
     position = state.position
-    near = [p for p in position.pieces.values() if p.present and gaps.bounds_meet(p.bounds, road.bounds, 30)]
+    scale = position.box.scale
+    near = [
+        p
+        for p in position.pieces.values()
+        if p.present and gaps.bounds_meet(p.bounds, road.bounds, 30 * scale)
+    ]
     others = [piece for piece in near if piece.id != road.id]
-    for clearance in (CLEARANCE, 0.2):
+    for clearance in (CLEARANCE * scale, max(0.2 * scale, 1.5 * TOUCH)):
         for along in car_spots(position.box):
             piece = seated(position, Place(car, position.box.car(), on=(road.id,), along=along))
             if not gaps.touching(piece, others, clearance):

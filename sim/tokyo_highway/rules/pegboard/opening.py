@@ -37,7 +37,7 @@ def opening_position(setup: GameSetup, box: Box) -> Position:
             f"board.hole_diameter: the starter pillars are {shown_length(box['pillar.diameter'], None)} "
             f"thick, and do not fit in holes that are {shown_length(box['board.hole_diameter'], None)} wide."
         )
-    position = Position(box)
+    position = Position(box, down=setup.down)
     for player, (first, last, side) in zip(setup.players, _starter_holes(box, rows), strict=False):
         road, short = f"{player}-start", box.pillar(box["pillar.short"])
         reach = 2 * box["car.width"]

@@ -118,7 +118,11 @@ class PegboardProposer:
         """A step that puts the car somewhere along `road`, or along a random road."""
         road = road or self.rng.choice(self.roads)
         room = max(0.0, (road.shape.size[0] - car.shape.size[0]) / 2 - EDGE)
-        return {"car": car.id, "on": road.id, "along": round(self.rng.uniform(-room, room), 1)}
+        return {
+            "car": car.id,
+            "on": road.id,
+            "along": self.box.typed(round(self.rng.uniform(-room, room), 1)),
+        }
 
     def _bridge_from(self, first: Support, kind: str) -> Proposal | None:
         """A bridge from one support to a random second one that a road in hand can reach."""
@@ -163,10 +167,11 @@ class PegboardProposer:
         length, apart = self.box[f"road.{size}"], math.dist(a[:3], b[:3])
         leaves_room = lapping and a.size and abs(a.top - b.top) < 0.05 and apart > 0.65 * length
         if a.outward is not None or (leaves_room and self.rng.random() < 0.5):
-            return {**step, "lap": {f"{self.name}-a" if a.size else a.written: round(LAP * self.diameter, 1)}}
+            lap = self.box.typed(round(LAP * self.diameter, 1))
+            return {**step, "lap": {f"{self.name}-a" if a.size else a.written: lap}}
         slack = max(0.0, min((length - apart - self.diameter) / 2, apart / 4))
         along = round(self.rng.uniform(-slack, slack), 1)
-        return {**step, "along": along} if along else step
+        return {**step, "along": self.box.typed(along)} if along else step
 
     def _road_through(self, car: Piece) -> Proposal | None:
         """A bridge whose road passes through the upper half of the car."""
@@ -259,7 +264,7 @@ class PegboardProposer:
     def _board_site_at(self, x: float, y: float) -> PillarSite | None:
         x, y, inset = round(x, 1), round(y, 1), self.diameter / 2 + EDGE
         return (
-            PillarSite(x, y, 0.0, f"{x} {y}")
+            PillarSite(x, y, 0.0, f"{self.box.typed(x)} {self.box.typed(y)}")
             if self.box.over_board((abs(x) + inset, abs(y) + inset, 0))
             else None
         )
@@ -273,4 +278,6 @@ class PegboardProposer:
 
     def _site_on(self, base: Piece, along: float) -> PillarSite:
         along = round(along, 1)
-        return PillarSite(*base.pose.to_board((along, 0.0, base.shape.size[2] / 2)), f"{base.id} {along}")
+        return PillarSite(
+            *base.pose.to_board((along, 0.0, base.shape.size[2] / 2)), f"{base.id} {self.box.typed(along)}"
+        )

@@ -29,7 +29,8 @@ def lightest_counterweight(problem: Problem, support: str) -> Mended | None:
     name = next(name for name in names if name not in problem.plan.ids)
     for grams, size, shape in _left_in_the_box(problem):
         for spot in _spots(place.shape, shape):
-            step = {shape.kind: name, **({"size": size} if size else {}), "on": support, **spot}
+            step: dict[str, Any] = {shape.kind: name, **({"size": size} if size else {}), "on": support}
+            step |= {key: problem.plan.box.typed(mm) for key, mm in spot.items()}
             *_, (most_held, _, _) = ways = list(_ways_to_insert(problem, step, name, index))
             for steps, number, held in ways if problem.is_enough(most_held) else ():
                 if found := problem.confirmed(steps):
@@ -52,7 +53,9 @@ def _left_in_the_box(problem: Problem) -> list[tuple[float, str | None, Shape]]:
         shape: size for size, shape in reversed(left)
     }  # discs differ in colour
     by_shape |= {box.car(): None} if used["car"] < contents["car"] else {}
-    weighed = ((solid_of(shape).mass(box["wood.density"]), size, shape) for shape, size in by_shape.items())
+    weighed = (
+        (solid_of(shape).mass(box.density(shape.kind)), size, shape) for shape, size in by_shape.items()
+    )
     return sorted(weighed, key=lambda one: one[0])
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from ...files import disk, values
 from ...files.editing import document as editing
 from ...files.loading import Pieces, as_kind, overridden
+from ...files.mesh_paths import saved_steps
 from ...files.overwriting import check_same_kind, input_files
 from ...files.piece_sets import piece_set_of
 from ...files.scenarios import Scenario
@@ -67,7 +68,8 @@ class FixResult(FixData, Tabular):
         table = editing.with_settings(
             disk.parse_table(self._content, "", Where()), self._given.settings, target
         )
-        table |= {"steps": thaw(mended.steps), **({"expect": thaw(mended.expect)} if mended.expect else {})}
+        table["steps"] = saved_steps(mended.steps, target)
+        table |= {"expect": thaw(mended.expect)} if mended.expect else {}
         return disk.write_bytes(path, editing.edited(self._content, table))
 
     def _tables(self) -> Tables:

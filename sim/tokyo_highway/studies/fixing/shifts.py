@@ -49,11 +49,13 @@ class _ShiftSearch:
         self.problem = problem
         self.index, self.place = problem.placements[piece]
         self.is_own_step = self.place is problem.plan.moves[self.index].actions[-1]
-        self.is_on_ground = bool(self.place.pose or (self.place.at and not self.place.on))
+        self.is_on_ground = bool(
+            self.place.pose or (self.place.at and not self.place.on and not self.place.lean)
+        )
         self.axes: tuple[complex, ...] = (1, 1j)
         if self.place.hole:
             self.axes = ()
-        elif self.place.against:
+        elif self.place.against or self.place.lean:
             self.axes = (1j,)
         elif not self.is_own_step and not self.is_on_ground:  # the short form has no `across`
             self.axes = (1,)
@@ -61,7 +63,7 @@ class _ShiftSearch:
     def steps_with(self, shift: complex) -> Steps:
         steps, shift = self.problem.steps, _rounded(shift)
         edit = _shifted_step if self.is_own_step else self._shifted_support
-        step = freeze(edit(thaw(steps[self.index]), self.place, shift))
+        step = freeze(edit(thaw(steps[self.index]), self.place, shift / self.problem.plan.box.scale))
         return (*steps[: self.index], step, *steps[self.index + 1 :])
 
     def _shifted_support(self, step: dict[str, Any], pillar: Place, shift: complex) -> dict[str, Any]:
@@ -70,9 +72,11 @@ class _ShiftSearch:
         assert isinstance(carried, Place)
         items, n = step["on"] if isinstance(step["on"], list) else [step["on"]], carried.on.index(pillar.id)
         name, equals, _ = items[n].rpartition("=")
-        x, y = pillar.at or (pillar.along, 0.0)
+        x, y, height = map(
+            self.problem.plan.box.typed, (*(pillar.at or (pillar.along, 0.0)), pillar.shape.size[2])
+        )
         spot = f"{x + shift.real:g} {y + shift.imag:g}" if pillar.at else f"{pillar.on[0]} {x + shift.real:g}"
-        items[n] = f"{name}{equals} {pillar.size or f'{pillar.shape.size[2]:g}'} {spot}".strip()
+        items[n] = f"{name}{equals} {pillar.size or f'{height:g}'} {spot}".strip()
         return {**step, "on": items if isinstance(step["on"], list) else items[0]}
 
     def first_standing(self, longest: float) -> tuple[complex, float]:
@@ -162,7 +166,7 @@ def _rounded(shift: complex) -> complex:
 
 def _shifted_step(step: dict[str, Any], place: Place, shift: complex) -> dict[str, Any]:
     """A step whose own piece is shifted, by the keys that it already uses where it can be."""
-    if place.pose or (place.at and not place.on and not place.against):
+    if place.pose or (place.at and not place.needs):
         spot = step["pose"]["position"] if place.pose else step["at"]
         spot[:2] = _plus(spot[0], shift.real), _plus(spot[1], shift.imag)
         return step

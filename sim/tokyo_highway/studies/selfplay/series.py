@@ -126,7 +126,9 @@ class Series:
             "lengths": FrozenMap({str(turns): count for turns, count in sorted(totals.lengths.items())}),
             "bots": FrozenMap(zip(players, (name for name, _ in match.bots), strict=True)),
             "rules": match.rules,
-            "pieces": FrozenMap({key: value for key, value in box.values.items() if value != defaults[key]}),
+            "pieces": FrozenMap(
+                {key: value for key, value in box.unscaled().items() if value != defaults[key]}
+            ),
             "unsteadiness": match.unsteadiness,
             "seed": match.seed,
             "interrupted": self.stopped == "interrupted",

@@ -22,6 +22,7 @@ from ...model.position import Position
 from ...model.recording import first_mover
 from ...model.results.replay import ReplayData
 from ...model.results.stability import AsBuilt, FailureMode, JointLoad, MarginData
+from ...model.space import DOWN, degrees_between
 from ...play.run import RunResult, run
 from ...progress import Progress, reporting
 from ...statics.forces import joint_forces, joint_loads
@@ -166,6 +167,14 @@ def margin(
     return result
 
 
+def _slope_warning(position: Position) -> list[str]:
+    slope = degrees_between(position.down, DOWN)
+    said = (
+        f"the table slopes by {slope:.1f}° already. The margin counts from level, so up to that much is used"
+    )
+    return [said] if slope > 0.05 else []
+
+
 def _measure(
     built: RunResult,
     toward: float | None,
@@ -209,7 +218,7 @@ def _measure(
         _game=game,
         _asked_toward=toward,
         close_calls=tuple(call for call in built.close_calls if "stands" in (call.could_be, built.verdict)),
-        warnings=(*game_warnings, *built.warnings),
+        warnings=(*game_warnings, *built.warnings, *_slope_warning(built.recording.end)),
         slack=later(slack.mm) if stands else 0.0,
         slack_piece=later(slack.piece) if stands else failure.weakest[0] if failure else None,
         slack_toward=later(slack.toward) if stands else None,

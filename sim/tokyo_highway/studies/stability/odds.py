@@ -86,7 +86,7 @@ class OddsResult(OddsData, Plotted, Reported, Tabular):
             return None
         number = self.failures[0].trial
         return Scenario(
-            step_writer.action_steps(self._trials(number, keep_actions=True).actions),
+            step_writer.action_steps(self._trials(number, keep_actions=True).actions, self._trials.plan.box),
             title=f"{self.title[:400] or 'A scenario'}: trial {number} of seed {self.seed}",
             pieces=self._pieces,
             eliminations=self._trials.eliminations,

@@ -101,7 +101,7 @@ def _differences(
     trials: Trials, place: Place, made: Place, hand: Sequence[float], is_moved: bool
 ) -> dict[str, float]:
     """How a placement differs from its plan. A car that `is_moved` keeps its weight, and usually its grip."""
-    tolerance, usual = trials.plan.tolerance, trials.plan.box["wood.density"]
+    tolerance, usual = trials.plan.tolerance, trials.plan.box.density(place.kind)
     errors = {}
     if not place.hole:
         errors["along_mm"], errors["across_mm"] = (draw * tolerance["placement"] for draw in hand[:2])

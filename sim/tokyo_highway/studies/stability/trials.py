@@ -12,7 +12,7 @@ import numpy as np
 from ...files.scenarios import ResolvedScenario, Scenario, resolve_scenario
 from ...files.settings import PieceSettings
 from ...geometry.aims import aimed_at_supports
-from ...geometry.gaps import touching
+from ...geometry.gaps import lowest_free, touching
 from ...geometry.seats import missed, seated
 from ...model.actions import Action, Place
 from ...model.errors import InputError, SimulationError
@@ -172,7 +172,11 @@ class Trials:
             centre = add(
                 action.pose.position, (along, across, height / 2 if action.kind == "pillar" else 0.0)
             )
-            return changed(
-                action, pose=Pose(centre, compose(turn(Z, math.radians(rotate)), action.pose.xyzw))
+            pose = Pose(centre, compose(turn(Z, math.radians(rotate)), action.pose.xyzw))
+            piece = seated(position, changed(action, pose=pose))
+            others = (
+                one for one in position.pieces.values() if one.present and not (one.fixed and piece.fixed)
             )
+            # A hand cannot put one piece inside another, so it comes to lie higher.
+            return changed(action, pose=lowest_free(piece, list(others)).pose)
         return missed(position, action, along, across, rotate)

@@ -11,7 +11,7 @@ from typing import Any
 from ...files import values as typed
 from ...files.disk import PathLike
 from ...files.loading import Pieces, overridden
-from ...files.piece_keys import without_noise
+from ...files.piece_keys import SCALE, without_noise
 from ...files.settings import PieceSettings
 from ...files.studies import Study
 from ...files.tolerances import DEFAULT_TOLERANCE, read_tolerance
@@ -46,6 +46,7 @@ class Evaluator:
         self.seen: dict[Key, Candidate] = {}
         study, settings = self.study, measurer.settings
         meshes = [mesh for own in (*study.file_settings, settings) for mesh in own.mesh_files()]
+        meshes += [mesh for subject in study.subjects for mesh in subject.scenario.block_meshes]
         self.cache = Cache(cache, (study, settings, measurer.seed), meshes)
         self._cached: dict[Key, Candidate] = {
             (thorough, tuple(fields["values"].values())): _candidate(fields)
@@ -57,9 +58,12 @@ class Evaluator:
         found: dict[str, float] = {}
         for own in (self.measurer.base, *self.study.file_settings):
             settings = own.then(self.measurer.settings)
-            names = settings.resolve()[1].names
+            box, numbers = settings.resolve()
+            names = numbers.names
             for key in self.study.vary:
-                if (name := key.removeprefix("params.")) in names:
+                if key == SCALE:
+                    found.setdefault(key, box.scale)
+                elif (name := key.removeprefix("params.")) in names:
                     # A size that was not typed may come from an STL file, which keeps about seven digits.
                     typed_in = name in settings.pieces or name in settings.params
                     found.setdefault(key, names[name] if typed_in else float(f"{names[name]:.6g}"))

@@ -18,7 +18,7 @@ from ...geometry.meshes import generate, generate_board
 from ...geometry.solids import solid_of
 from ...lengths import decimal_number, read_unit, report_unit, shown_length, shown_number
 from ...lengths import units as shown_in
-from ...model.box import BUILDING, BUILDING_SIZE, SNUG, Box, Shape
+from ...model.box import BUILDING, SNUG, Box, Shape
 from ...model.editions import EDITIONS
 from ...model.errors import InputError, Where
 from ...model.frozen import FrozenMap
@@ -27,8 +27,8 @@ from ...model.results.stock import Stock
 from ...rules.editions import piece_set_warnings
 from ...rules.setups import box_contents
 from ...views import cutting_list
-from ...views.cutting_list import SHOP_SIZES, STOCK_LENGTH, nearest_shop_sizes
-from ...views.laser import Sheet, laser_drawing
+from ...views.cutting_list import SHOP_SIZES, nearest_shop_sizes
+from ...views.laser import Sheet, laser_drawing, too_thick
 from ...views.tabular import Row, Tables, Tabular
 from ...views.text import columns
 from .sawing import pack
@@ -48,7 +48,9 @@ _size = partial(shown_length, digits=None)
 def wood_of(box: Box, players: int = 2) -> float:
     """The mass of a full box in grams, without the board and the buildings."""
     shapes, counts = box.named_shapes(), box_contents(box, players)
-    return sum(count * solid_of(shapes[name]).mass(box["wood.density"]) for name, count in counts.items())
+    return sum(
+        count * solid_of(shapes[name]).mass(box.density(shapes[name].kind)) for name, count in counts.items()
+    )
 
 
 class TextRows(tuple[tuple[str, ...], ...]):
@@ -133,7 +135,7 @@ def export(
     with shown_in(unit):
         hole = _hole_diameter(box, clearance)
         _check_holes(box, hole, laser_kerf)
-        plans = tuple(_plan_stock(box, counts, _stock_lengths(stock, numbers), STOCK_LENGTH[shop], kerf))
+        plans = tuple(_plan_stock(box, counts, _stock_lengths(stock, numbers), shop, kerf))
         rows = cutting_list.piece_rows(box, counts, hole, kerf, decimal_number)
         stock_rows = cutting_list.stock_rows(plans, counts)
     meshes = {str(Path(folder, f"{name}.stl")): data for name, data in _stl_files(box, counts, hole)}
@@ -154,7 +156,7 @@ def export(
         stock_list=str(Path(folder, STOCK_LIST)),
         stock=plans,
         shop_sizes=FrozenMap({key: sizes for key, sizes in nearest.items() if sizes}),
-        laser=str(Path(folder, LASER)),
+        laser=str(Path(folder, LASER)) if sheets else "",
         laser_kerf=laser_kerf,
         sheets=sheets,
     )
@@ -162,7 +164,7 @@ def export(
         **meshes,
         result.cutting_list: csv_bytes(rows),
         result.stock_list: csv_bytes(stock_rows),
-        result.laser: drawing.encode(),
+        **({result.laser: drawing.encode()} if sheets else {}),
     }
     check_outputs(contents, [pieces, set])
     make_folder(folder)
@@ -181,10 +183,9 @@ def possible_files(folder: PathLike) -> list[Path]:
 def _report(box: Box, counts: Mapping[str, int], result: ExportResult, shop: str) -> str:
     hole = result.hole_diameter
     rows = cutting_list.piece_rows(box, counts, hole, result.kerf, partial(shown_number, digits=None))
-    closing = [
-        f"Wrote {len(result.files)} STL files, {result.cutting_list}, {result.stock_list} "
-        f"and {result.laser}. The pieces weigh {result.wood:.0f} g."
-    ]
+    written = (f"{len(result.files)} STL files", result.cutting_list, result.stock_list, result.laser)
+    *most, last = filter(None, written)
+    closing = [f"Wrote {', '.join(most)} and {last}. The pieces weigh {result.wood:.0f} g."]
     if box.holes() and not box["board.hole_diameter"] and result.clearance:
         closing.append(
             "This piece set is simulated with holes that grip their pillars. "
@@ -193,7 +194,7 @@ def _report(box: Box, counts: Mapping[str, int], result: ExportResult, shop: str
     parts = [
         columns(rows, right=range(1, 6)),
         cutting_list.stock_report(box, result.stock, result.kerf),
-        cutting_list.laser_report(result.sheets, result.laser_kerf),
+        cutting_list.laser_report(result.sheets, result.laser_kerf, too_thick(box, counts)),
         cutting_list.shop_report(box, result.shop_sizes, shop),
         [*closing, *(f"Warning: {warning}" for warning in _warnings(box, hole))],
     ]
@@ -206,7 +207,7 @@ def _stl_files(box: Box, counts: Mapping[str, int], hole: float) -> Iterator[tup
         drilled = FrozenMap({**box.values, "pillar.diameter": hole, "board.hole_diameter": 0.0})
         meshes["board"] = generate_board(replace(box, values=drilled))
     elif box["box.buildings"]:
-        meshes[BUILDING] = generate(Shape("block", BUILDING_SIZE))
+        meshes[BUILDING] = generate(Shape("block", box.building_size))
     for name, mesh in meshes.items():
         mesh.apply_translation((0, 0, -mesh.bounds[0, 2]))  # onto the printer's bed
         yield name, mesh.export(file_type="stl")
@@ -222,9 +223,9 @@ def _stock_lengths(typed: object, numbers: values.Numbers) -> dict[str, float]:
 
 
 def _plan_stock(
-    box: Box, counts: Mapping[str, int], lengths: Mapping[str, float], usual: float, kerf: float
+    box: Box, counts: Mapping[str, int], lengths: Mapping[str, float], shop: str, kerf: float
 ) -> Iterator[Stock]:
-    """What to buy for each kind of piece. A car with a mesh of its own is printed, and needs no stock."""
+    """What to buy for each kind of piece. A piece with a mesh of its own is printed, and needs no stock."""
     for kind in SAWN:
         shapes = {
             name: s
@@ -235,14 +236,15 @@ def _plan_stock(
             continue
         cuts = [(name, s.size[2 if kind == "pillar" else 0], counts[name]) for name, s in shapes.items()]
         name, longest, _ = max(cuts, key=lambda cut: cut[1])
-        length = lengths.get(kind, max(usual, longest))
+        section = shapes[name].size[:1] if kind == "pillar" else shapes[name].size[1:]
+        length = lengths.get(kind, max(cutting_list.stock_length(section, shop), longest))
         if longest > length + SNUG:
             raise InputError(
                 f"stock: a {name} is {_size(longest)} long, and cannot be cut from {_size(length)}. "
                 f"Give longer stock for each {kind}, or a smaller piece. A bare number is in millimetres."
             )
-        size, bars = shapes[name].size, pack(cuts, length, kerf)
-        yield Stock(kind, size[:1] if kind == "pillar" else size[1:], length, len(bars), bars)
+        bars = pack(cuts, length, kerf)
+        yield Stock(kind, section, length, len(bars), bars)
 
 
 def _hole_diameter(box: Box, clearance: float | None) -> float:

@@ -10,7 +10,7 @@ const GOLD = "#ffc400"; // both roads of a score
 const DARK_MARK = "#3a3f46"; // white's marks
 const SIGNS = { red: "●", blue: "≡", green: "▲", white: "◇" }; // each player's mark, as a letter
 const GRID = 50; // between the lines on a bare table
-const TABLE_RADIUS = 6000;
+const TABLE_RADIUS = 15000;
 
 function canvasTexture(width, height, draw) {
   const canvas = Object.assign(document.createElement("canvas"), { width, height });
@@ -113,9 +113,9 @@ function surfaceOf({ kind, colour, sizeName }) {
 
 function pieceMesh(piece, meshes) {
   const { kind, size, colour } = piece;
-  const key = `${kind} ${size} ${piece.roundEnds} ${JSON.stringify(piece.flaws)}`;
+  const key = `${piece.mesh ?? kind} ${size} ${piece.roundEnds} ${JSON.stringify(piece.flaws)}`;
   if (!geometries.has(key)) {
-    const geometry = geometryOf(meshes[piece.roundEnds ? "roundRoad" : kind], piece);
+    const geometry = geometryOf(meshes[piece.mesh ?? (piece.roundEnds ? "roundRoad" : kind)], piece);
     addTextureCoordinates(geometry, kind, size);
     geometries.set(key, [geometry, new THREE.EdgesGeometry(geometry, 35)]);
   }
@@ -125,7 +125,8 @@ function pieceMesh(piece, meshes) {
   mesh.castShadow = mesh.receiveShadow = true;
   const outline = BOXED_PAINT[piece.sizeName] ? { color: "#1c1f23", opacity: 0.65 } : { color: "#4a3416", opacity: 0.35 }; // a stack shows each disc
   mesh.add(new THREE.LineSegments(edges, new THREE.LineBasicMaterial({ ...outline, transparent: true })));
-  if (kind === "road" && colour) mesh.add(...ownerMarks(piece));
+  if (kind === "road" && colour) mesh.add(...ownerMarks(piece, mesh));
+  if (piece.pads) mesh.add(...padMeshes(piece, geometry));
   return mesh;
 }
 
@@ -168,14 +169,29 @@ function forceMesh({ at, tail }) {
   return Object.assign(mesh, { renderOrder: 0.5 });
 }
 
-function ownerMarks(road) {
+// Each pad is the lower part of the road's own end, in dark rubber.
+function padMeshes({ pads, size: [length, , height] }, road) {
+  return [-1, 1].map((end) => {
+    const geometry = road.clone();
+    const { position } = geometry.attributes;
+    for (let n = 0; n < position.count; n++) {
+      position.setX(n, end * Math.max(end * position.getX(n), length / 2 - pads));
+      position.setZ(n, Math.min(position.getZ(n), -0.1 * height));
+    }
+    return new THREE.Mesh(geometry.scale(1.001, 1.01, 1.01), new THREE.MeshStandardMaterial({ color: "#26292d", roughness: 1 }));
+  });
+}
+
+function ownerMarks(road, mesh) {
   const { colour, size: [length, width, height] } = road;
   const corners = MARK_CORNERS[colour];
   const shape = corners ? new THREE.CircleGeometry(width * (corners > 4 ? 0.26 : 0.36), corners) : new THREE.PlaneGeometry(width * 0.15, width * 0.8);
   const spots = corners ? [0.6] : [0.5, 0.8];
   return spots.flatMap((inset) =>
     [-1, 1].map((end) => {
-      const mark = shape.clone().translate(end * (length / 2 - inset * width), 0, height / 2 + (road.flaws ? 0.1 : 0.03));
+      const x = end * (length / 2 - inset * width);
+      const [deck] = road.mesh ? new THREE.Raycaster(new THREE.Vector3(x, 0, height), new THREE.Vector3(0, 0, -1)).intersectObject(mesh, false) : [];
+      const mark = shape.clone().translate(x, 0, (deck?.point.z ?? height / 2) + (road.flaws ? 0.1 : 0.03));
       return new THREE.Mesh(addFlaws(mark, road), new THREE.MeshStandardMaterial({ color: colour === "white" ? DARK_MARK : PAINT[colour] }));
     }),
   );

@@ -65,6 +65,7 @@ class NewDialog {
       const values = key === "first" ? Object.fromEntries(players.map((player) => [player, player])) : options[key].values;
       field(byId("new-rules"), options[key].label, key, this.rules[key] in values ? this.rules[key] : Object.keys(values)[0], values);
     }
+    for (const [key, label] of Object.entries(this.choices.slope)) field(byId("new-rules"), label, key, this.rules[key] ?? 0);
     for (const { key, defaults } of editions[this.edition].fields) this.form.elements[key].placeholder = defaults[count];
   }
 

@@ -15,8 +15,8 @@ from ..geometry.seats import missed
 from ..model.actions import Place
 from ..model.errors import IllegalMove, Where
 from ..model.position import Position
-from ..play.game import Game
-from ..play.history import History
+from ..rules.judging import IdInUse
+from .history import History
 
 # The unsteadiness is the standard deviation of a placement, in mm each way. These figures are assumed.
 TURNING = 1.0  # degrees for each mm
@@ -30,32 +30,46 @@ ATTEMPTS = 6  # times that the step is begun again, with the same hand
 Remake = Callable[[Position, Place], Place]  # gives the piece of a placement its flaws
 
 
-def play_with_hand_error(
-    game: Game, typed: Any, unsteadiness: float, rng: random.Random, remake: Remake | None = None
-) -> bool:
-    """Play one step with random placing errors. Returns True if nothing fell and the game goes on.
+class UnsteadyHand(NamedTuple):
+    """Plays steps with random placing errors. With no unsteadiness and no `remake`, it makes none."""
 
-    A foul raises `IllegalMove`, and the whole step is taken back. The record has the pieces as they landed.
-    Where the rules let a player adjust the turn's pieces, an error is not a foul.
-    """
-    history, where = game.history, game.history.next_place
-    step = values.plain(typed, where)
-    actions = history.read(step, where).actions
-    places = [action for action in actions if isinstance(action, Place)]
-    if (
-        not (unsteadiness or remake)
-        or not places
-        or any(True for _ in history.ruleset.check_before(history.state, actions))
-    ):
-        return not any(event.kind == "fell" for event in game.play(step)) and game.result == "unfinished"
-    hand = _Hand(unsteadiness, rng, remake, where)
-    adjusts = history.ruleset.allows_adjusting
-    history, goes_on = hand.place_and_adjust(history, places) if adjusts else hand.place(history, places)
-    game.advance_to(history)
-    return goes_on
+    unsteadiness: float
+    rng: random.Random
+    remake: Remake | None = None
+
+    def play(self, history: History, typed: Any) -> tuple[History, bool]:
+        """The history after one step, and whether nothing fell and the game goes on.
+
+        The record has the pieces as they landed, and a foul raises `IllegalMove`.
+        Where the rules let a player adjust the turn's pieces, an error is not a foul.
+        """
+        where = history.next_place
+        actions = history.read(values.plain(typed, where), where).actions if self.errs else ()
+        places = [action for action in actions if isinstance(action, Place)]
+        if places and not any(True for _ in history.ruleset.check_before(history.state, actions)):
+            placing = _Placing(*self, where)
+            return (placing.place_and_adjust if history.ruleset.allows_adjusting else placing.place)(
+                history, places
+            )
+        try:
+            after, simulated = history.play(typed)
+        except IdInUse as mistake:
+            raise where.error(f"{mistake.message} Choose another id.") from None
+        return after, not simulated.pieces_that("fell") and not after.state.is_over
+
+    def end_turn(self, history: History) -> History:
+        """End the turn. The steps that this implies, such as the cars that are due, get errors too."""
+        history.check_turn()
+        while self.errs and (step := history.ruleset.implied_step(history.state)):
+            history, _ = self.play(history, step)
+        return history if history.state.is_over else history.end_turn()
+
+    @property
+    def errs(self) -> bool:
+        return bool(self.unsteadiness or self.remake)
 
 
-class _Hand(NamedTuple):
+class _Placing(NamedTuple):
     """Places the pieces of one step. Each method gives the history after it, and whether the step goes on."""
 
     unsteadiness: float
@@ -95,7 +109,7 @@ class _Hand(NamedTuple):
         sizes = (1, 1, TURNING * (place.kind != "pillar"))
         errors = (self.rng.gauss(0, self.unsteadiness * size) for size in sizes)
         made = self.remake(position, place) if self.remake else place
-        return step_writer.place_step(_rounded(missed(position, made, *errors)))
+        return step_writer.place_step(_rounded(missed(position, made, *errors)), position.box)
 
     def _play(self, history: History, step: dict[str, Any]) -> tuple[History, bool]:
         after, simulated = history.play(step, self.where)

@@ -11,7 +11,7 @@ APP = "tokyo-highway"
 
 
 def cache_folder() -> Path:
-    """Where `tune` and `sweep` save finished measurements. XDG_CACHE_HOME is honoured on every system."""
+    """Where finished measurements and meshes' convex parts go. XDG_CACHE_HOME is honoured on every system."""
     return _chosen("XDG_CACHE_HOME") or platformdirs.user_cache_path(APP, appauthor=False)
 
 
