@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from .figures import accuracy, against_mujoco, bots, browser, fitting, speed, tosses  # noqa: F401
+from .figures import accuracy, against_mujoco, bots, browser, fitting, own_sets, photos, speed, tosses  # noqa: F401
 from .harness import FIGURES, SPEED, Options, machine, publish
 
 

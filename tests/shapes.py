@@ -14,14 +14,11 @@ def lipped_road(path, lip=2.0, length=150.0):
     return str(path)
 
 
-def wedge(path, inner, outer, degrees, depth):
+def wedge(path, inner, outer, degrees, depth, chamfer=0.0):
     """The keystone of an arch in the x-z plane. Gives the radius at its bounding box's centre."""
     sine, cosine = (f(math.radians(degrees / 2)) for f in (math.sin, math.cos))
-    corners = [
-        (side * radius * sine, y, radius * cosine)
-        for side in (1, -1)
-        for radius in (inner, outer)
-        for y in (depth / 2, -depth / 2)
-    ]
+    outline = [(radius * sine, radius * cosine) for radius in (inner + chamfer, outer - chamfer)]
+    outline += [(radius * sine - chamfer, radius * cosine) for radius in (inner, outer)]
+    corners = [(side * x, y, z) for side in (1, -1) for x, z in outline for y in (depth / 2, -depth / 2)]
     from_manifold(manifold3d.Manifold.hull_points(corners)).export(path)
     return (inner + outer) / 2 * cosine

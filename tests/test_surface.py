@@ -19,7 +19,7 @@ Game IllegalMove InputError PieceSet Record ReplayResult RunResult Scenario Simu
 units load replay run MarginResult OddsResult margin odds
 ExportResult Study SweepResult TuneResult export sweep tune SelfplayResult selfplay
 Calibration CalibrationResult calibrate ReviewResult review
-Comparison CompareResult compare FixResult fix"""
+Comparison CompareResult compare FixResult fix TraceResult trace"""
 ARGUMENTS = {
     "load": "path",
     "run": "scenario * pieces set skipping progress",
@@ -35,6 +35,7 @@ ARGUMENTS = {
     "compare": "comparison * games minutes engine seed jobs executor cache pieces set progress",
     "Comparison": "designs * scenarios selfplay figures trials tolerance title pieces params source",
     "fix": "scenario * margin pieces set progress",
+    "trace": "marks * pieces set",
     "units": "unit",
     "examples": "",
     "new": "name * example",
@@ -45,7 +46,7 @@ ARGUMENTS = {
     "calibrate": "calibration * pieces set progress",
     "Calibration": "seen * fit title pieces params source",
     "Record": "turns * title rules setup pieces params expect source",
-    "Game": "* rules pieces title setup",
+    "Game": "* rules pieces title setup unsteadiness seed",
     "Scenario": "steps * title pieces params eliminations expect tolerance source",
     "PieceSet": "pieces * params title source",
 }

@@ -77,7 +77,7 @@ def imperfect_highway(seed: int) -> Steps:
     draws = rng.standard_normal((len(actions), DRAWS)).tolist()
     empty = Position(plan.box)
     return action_steps(
-        [with_wood_errors(empty, a, plan.tolerance, d) for a, d in zip(actions, draws, strict=True)]
+        [with_wood_errors(empty, a, plan.tolerance, d) for a, d in zip(actions, draws, strict=True)], plan.box
     )
 
 

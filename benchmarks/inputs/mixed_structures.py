@@ -58,7 +58,7 @@ def mirrored(scenario: th.Scenario) -> th.Scenario:
 def _one_piece_each(scenario: th.Scenario) -> Steps:
     """The steps, with a step of its own for each pillar that a road's step also places."""
     plan = resolve_scenario(scenario, scenario.settings)
-    return action_steps([action for move in plan.moves for action in move.actions])
+    return action_steps([action for move in plan.moves for action in move.actions], plan.box)
 
 
 def _mirrored_directions(step: Any) -> dict[str, Any]:

@@ -181,9 +181,16 @@ def measured_lean(toward: float, keys: Keys) -> float:
     return tipped_in_hole(toward, keys).pieces["p"].tilt
 
 
+def lean_on_a_foot_that_sticks(depth: float, play: float) -> float | None:
+    """The lean at which the pillar of `tipped_in_hole` meets the hole's lip, if its foot then holds."""
+    lean, tilt = math.atan(play / 2 / depth), math.radians(14)
+    on_lip = (30 * math.sin(tilt + lean) - 6 * math.cos(tilt + lean)) / depth  # in weights
+    return math.degrees(lean) if on_lip - math.sin(tilt) < 0.35 * math.cos(tilt) else None
+
+
 def hole_figures(toward: float) -> Iterator[Figure]:
     for depth, play in ((3, 0.05), (3, 0.2), (6, 0.5), (10, 2)):
-        truth = lean_in_hole(12, depth, play)
+        truth = lean_on_a_foot_that_sticks(depth, play) or lean_in_hole(12, depth, play)
         assert truth is not None
         name = f"Pillar leans in a hole {depth} mm deep, with {play} mm of play"
         yield Figure(

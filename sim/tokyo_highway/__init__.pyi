@@ -20,6 +20,7 @@ from .studies.selfplay.selfplay import SelfplayResult, selfplay
 from .studies.stability.margin import MarginResult, margin
 from .studies.stability.odds import OddsResult, odds
 from .studies.suite import SuiteResult, suite
+from .studies.tracing.trace import TraceResult, trace
 from .studies.tuning.export import ExportResult, export
 from .studies.tuning.sweep import SweepResult, sweep
 from .studies.tuning.tune import TuneResult, tune
@@ -48,6 +49,7 @@ __all__ = [
     "Study",
     "SuiteResult",
     "SweepResult",
+    "TraceResult",
     "TuneResult",
     "calibrate",
     "compare",
@@ -65,6 +67,7 @@ __all__ = [
     "selfplay",
     "suite",
     "sweep",
+    "trace",
     "tune",
     "units",
 ]

@@ -110,7 +110,7 @@ def test_a_bot_finishes_a_pillar_that_was_begun(bot):
 
 
 def test_a_very_unsteady_hand_adjusts_its_pieces_and_makes_no_foul(monkeypatch):
-    monkeypatch.setattr("tokyo_highway.bots.hand_error.JOLT", 0)
+    monkeypatch.setattr("tokyo_highway.play.hand_error.JOLT", 0)
     for seed in range(3):
         game = opened()
         report = play_turn(game, lambda *_: [{"to": [8, 145], "discs": 1}], 2.5, random.Random(seed))

@@ -45,6 +45,7 @@ COUNTERPARTS = {
     "tune out": ".piece_set",
     "calibrate out": ".save",
     "fix out": ".save",
+    "trace out": ".save",
     "schema out": "path",
     "train match team": "teams",
     "train match variant": "variants",

@@ -88,7 +88,9 @@ def test_any_text_gives_a_number_or_a_clear_error():
     assert read > 50
 
 
-@pytest.mark.parametrize("key", [key for key in PIECE_KEYS if key not in ("car.mesh", "edition")])
+@pytest.mark.parametrize(
+    "key", [key for key in PIECE_KEYS if key not in ("car.mesh", "road.mesh", "edition")]
+)
 def test_only_a_key_that_is_a_length_takes_a_unit(key):
     settings = PieceSettings.read({key: "1 in"}, None, Where())
     assert is_length(key) == ("1/2 in" in PIECE_KEYS[key].description)

@@ -9,7 +9,7 @@ from jsonschema import Draft7Validator
 
 import tokyo_highway as th
 from tokyo_highway.files.finding import examples
-from tokyo_highway.files.piece_keys import MESH, PIECE_KEYS
+from tokyo_highway.files.piece_keys import MESHES, PIECE_KEYS
 from tokyo_highway.files.schema import SCHEMA_FILE, json_schema
 from tokyo_highway.files.steps.kinds import STEP_KINDS
 from tokyo_highway.files.steps.step_kind import PieceIds, StepContext
@@ -67,7 +67,7 @@ def test_a_typical_mistake_is_invalid(text, right, wrong, tmp_path):
 
 
 def test_every_piece_key_has_a_declaration_and_a_default():
-    assert list(PIECE_KEYS) == [*DEFAULTS, MESH, "edition"]
+    assert list(PIECE_KEYS) == [*DEFAULTS, *MESHES, "edition"]
 
 
 def test_the_step_type_hint_has_exactly_the_declared_keys():

@@ -172,7 +172,7 @@ def test_the_boxed_edition_lists_its_own_keys(highway, words):
     Path("study.toml").write_text('selfplay.rules.edition = "boxed"\nvary.nothing = { min = 1, max = 2 }')
     ran = highway(*words.split())
     assert ran.status == 2 and "disc.diameter" in ran.err
-    assert "pillar." not in ran.err and "board." not in ran.err
+    assert "pillar.diameter" not in ran.err and "board." not in ran.err
 
 
 def test_joiners_are_printed_and_control_characters_are_not():

@@ -13,7 +13,9 @@ from tokyo_highway.model.space import X, Y, Z, rotate
 
 def test_the_bundled_meshes_are_what_the_generator_makes():
     made = meshes.box_meshes(Box())
-    assert sorted(path.stem for path in bundled("assets/meshes").glob("*.stl")) == sorted(made)
+    assert sorted(path.stem for path in bundled("assets/meshes").glob("*.stl")) == sorted(
+        [*made, "arch-wedge"]
+    )
     for name, mesh in made.items():
         saved = trimesh.load_mesh(bundled("assets/meshes") / f"{name}.stl")
         assert saved.is_volume

@@ -57,6 +57,7 @@ def test_the_fields_of_a_piece():
         "size": [16, 8, 7],
         "xyzw": [0, 0, 0, 1],
         "room": 25,
+        "size_name": None,
     }
     assert result.pieces["r"].mass == pytest.approx(150 * 16 * 3 * 0.0007)
 

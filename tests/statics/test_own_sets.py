@@ -76,19 +76,25 @@ def test_a_piece_that_leans_past_the_other_is_refused():
         th.run(th.Scenario(ladder(across=50)))
 
 
+TALL_SMOOTH_CAR = {"friction.car": 0, "car.length": 10, "car.height": 24}
+CAR_AT_LIP = [
+    {"road": "r", "size": "long", "at": [0, 0], "fixed": True},
+    {"car": "c", "on": "r", "along": 68},
+]
+
+
+def car_tips_over_lip_at(lip):
+    """It turns about the lip's edge. The cabin is 2/3 long and 0.4 high, on the rear of a body 0.6 high."""
+    cabin = 2 / 3 * 0.4
+    x, z = -10 / 6 * cabin / (0.6 + cabin), 24 * (0.3 * 0.6 + 0.8 * cabin) / (0.6 + cabin)
+    return math.degrees(math.atan2(5 - x, z - lip))
+
+
 @ENGINES
 @pytest.mark.parametrize("lip", [2.0, 4.0])
 def test_a_smooth_car_tips_over_a_lip(tmp_path, engine, error, lip):
-    """It turns about the lip's edge. The cabin is 2/3 long and 0.4 high, on the rear of a body 0.6 high."""
-    length, height, cabin = 10, 24, 2 / 3 * 0.4
-    x, z = -length / 6 * cabin / (0.6 + cabin), height * (0.3 * 0.6 + 0.8 * cabin) / (0.6 + cabin)
-    steps = [
-        {"road": "r", "size": "long", "at": [0, 0], "fixed": True},
-        {"car": "c", "on": "r", "along": 73 - length / 2},
-    ]
-    pieces = {"road.mesh": lipped_road(tmp_path / "r.stl", lip), "friction.car": 0}
-    found = margin(steps, 0, engine, **pieces, **{"car.length": length, "car.height": height})
-    assert found == pytest.approx(math.degrees(math.atan2(length / 2 - x, z - lip)), abs=error)
+    pieces = {"road.mesh": lipped_road(tmp_path / "r.stl", lip), **TALL_SMOOTH_CAR}
+    assert margin(CAR_AT_LIP, 0, engine, **pieces) == pytest.approx(car_tips_over_lip_at(lip), abs=error)
 
 
 @pytest.mark.parametrize("skipping", [True, False])

@@ -186,8 +186,8 @@ def test_every_cut_is_a_closed_path_with_its_own_colour_and_holes_come_first(tmp
         assert [p.get("id") for p in paths[:17]] == [*(f"board-hole-{n}" for n in range(1, 17)), "board"]
 
 
-@pytest.mark.parametrize(("size", "nearest"), [(88, None), (0.9, None), (32, (30,)), (26, (25, 28))])
+@pytest.mark.parametrize(("size", "nearest"), [(188, None), (0.9, None), (130, (120,)), (26, (25, 28))])
 def test_only_a_shop_size_that_is_near_is_offered(tmp_path, size, nearest):
     result = th.export(tmp_path, rules={"edition": "boxed"}, set={"disc.diameter": size})
     assert result.shop_sizes.get("disc.diameter") == nearest
-    assert ("sell only 3 to 30 mm" in str(result)) == (nearest is None)
+    assert ("sell only 3 to 120 mm" in str(result)) == (nearest is None)

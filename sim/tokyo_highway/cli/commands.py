@@ -88,6 +88,16 @@ command(
     *tables("turns", "scores", "nudges", "pieces", "events", "poses", "forces"),
 )
 command(
+    "study.trace",
+    "Work out a boxed game from marks on a photo of the table.",
+    "FILE is a file of marks. To make one by tapping, run `highway play`, and choose From a photo.",
+    Argument(["file"], metavar="FILE"),
+    *PIECES,
+    option("--out FILE", "save the game's record"),
+    *tables("turns", "pillars"),
+    UNITS,
+)
+command(
     "study.review",
     "Find where a recorded game was won and lost, and how near it came to falling.",
     "FILE is a game record or an example's name.",

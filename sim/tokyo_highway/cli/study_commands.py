@@ -14,6 +14,7 @@ from ..files.calibrations import Calibration
 from ..files.comparisons import Comparison
 from ..files.disk import check_distinct, check_output, with_home
 from ..files.loading import as_kind
+from ..files.marks import Marks
 from ..files.overwriting import check_outputs
 from ..files.records import Record
 from ..files.scenarios import Scenario
@@ -213,6 +214,18 @@ def fix_command(arguments: SimpleNamespace) -> int:
     return show(
         arguments, FAILED if result.needed and not result.fixes else OK, result.to_dict(), f"{result}{hint}"
     )
+
+
+def trace_command(arguments: SimpleNamespace) -> int:
+    marks = as_kind(Marks, arguments.file, pieces=arguments.pieces, changes=changes(arguments))
+    outputs.check(arguments, marks, saves="game")
+    from ..studies.tracing.trace import trace
+
+    result = trace(marks, pieces=arguments.pieces, set=changes(arguments))
+    outputs.save(arguments, arguments.out, result.save)
+    outputs.save_rows(arguments, result)
+    hint = "\n\n--out FILE saves the record, for `highway replay` and `highway review`." * (not arguments.out)
+    return show(arguments, OK, result.to_dict(), f"{result}{hint}")
 
 
 def tune_command(arguments: SimpleNamespace) -> int:

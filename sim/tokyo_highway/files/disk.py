@@ -155,11 +155,11 @@ def toml_value(value: Any) -> str:
 
 
 def as_toml(table: Mapping[str, Any]) -> str:
-    """The text of a TOML file, with each step on a line of its own."""
+    """The text of a TOML file, with each step or mark on a line of its own."""
 
     def line(name: str, value: Any, dotted: bool = False) -> str:
-        if name == "steps" and isinstance(value, list | tuple):
-            return "steps = [\n" + "".join(f"  {toml_value(step)},\n" for step in value) + "]\n"
+        if name in ("steps", "pillar", "road") and isinstance(value, list | tuple):
+            return f"{name} = [\n" + "".join(f"  {toml_value(step)},\n" for step in value) + "]\n"
         return f"{toml_key(name.split('.') if dotted else [name])} = {toml_value(value)}\n"
 
     head, tail = "", ""

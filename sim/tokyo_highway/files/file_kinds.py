@@ -20,6 +20,7 @@ HOW_TO_USE = {
     "study": "Use `highway tune`, or `highway sweep` without --vary.",
     "calibration": "Use `highway calibrate`.",
     "comparison": "Use `highway compare`.",
+    "file of marks": "Use `highway trace`.",
     "piece set": "Give it as --pieces.",
 }
 

@@ -14,6 +14,7 @@ from .calibrations import Calibration, scenario_settings
 from .comparisons import Comparison
 from .file_kinds import HOW_TO_USE, wrong_kind_error
 from .finding import SUFFIXES, find
+from .marks import Marks
 from .piece_sets import PieceSet
 from .records import Record, resolve_record
 from .scenarios import Scenario, resolve_scenario
@@ -22,13 +23,13 @@ from .single_files import SINGLE_KINDS, noun_of
 from .studies import Study, check_study
 
 Pieces = PieceSet | Mapping[str, Any] | disk.PathLike | None  # what `--pieces` may be
-Loaded = Scenario | Record | Study | Calibration | Comparison | PieceSet
-Wanted = TypeVar("Wanted", Scenario, Record, Study, Calibration, Comparison)
+Loaded = Scenario | Record | Study | Calibration | Comparison | Marks | PieceSet
+Wanted = TypeVar("Wanted", Scenario, Record, Study, Calibration, Comparison, Marks)
 
 # What each kind of file is called, and how it is used.
 KINDS: Mapping[type[Loaded], tuple[str, str]] = {
     kind: (kind.noun, HOW_TO_USE[kind.noun])
-    for kind in (Scenario, Record, Study, Calibration, Comparison, PieceSet)
+    for kind in (Scenario, Record, Study, Calibration, Comparison, Marks, PieceSet)
 }
 
 
@@ -47,7 +48,7 @@ def load_with_overrides(
     The result keeps the file's own settings, so the job still has to apply the overrides.
     """
     found = load_unchecked(path, pieces=pieces, changes=changes)
-    if isinstance(found, Calibration | Comparison):
+    if isinstance(found, Calibration | Comparison | Marks):
         raise wrong_kind_error(found.noun, "scenario or a game", found.where)
     check(found, pieces, changes)
     return found

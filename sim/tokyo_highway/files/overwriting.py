@@ -13,6 +13,7 @@ from .calibrations import Calibration
 from .comparisons import Comparison
 from .finding import find
 from .loading import Loaded, Pieces, load_unchecked
+from .marks import Marks
 from .piece_keys import MESHES
 from .piece_sets import PieceSet
 from .scenarios import Scenario
@@ -42,6 +43,7 @@ def input_files(given: Input) -> Iterator[str]:
                 yield from document.where.parts[:1]
             yield from document.settings.mesh_files()
             yield from document.block_meshes if isinstance(document, Scenario) else ()
+        yield from [str(given.photo)] if isinstance(given, Marks) and given.photo else ()
         yield from given.design_files if isinstance(given, Comparison) else ()
     elif given is not None:
         yield str(find(given))

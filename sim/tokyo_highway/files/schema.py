@@ -20,11 +20,13 @@ from . import disk
 from .calibrations import CalibrationFile, SeenTable
 from .comparisons import ComparisonFile, DesignTable
 from .layouts import LAYOUT_SCHEMA, BuildingTable, EntranceTable
+from .marks import MarksFile, PillarMark, RoadMark, SheetMark
 from .piece_keys import PIECE_KEYS
 from .piece_sets import PieceSetFile
 from .records import SHORT_TURNS, SLOPE_KEYS, ExpectedEnding, RecordFile, TurnTable
 from .scenarios import ExpectedOutcome, ScenarioFile
-from .steps.kinds import GAME_STEPS, SCENARIO_STEPS, STEP_KINDS, AskewEnd
+from .single_files import TELLING_KEYS
+from .steps.kinds import GAME_STEPS, SCENARIO_STEPS, STEP_KINDS, AskewEnd, Leaning
 from .steps.poses import ExactPose
 from .steps.reader import Observation
 from .study_tables import ScenarioEntry, SelfplayTable, StudyFile
@@ -40,12 +42,14 @@ _FILES: Mapping[type[Table], str] = {
     StudyFile: "vary",
     CalibrationFile: "seen",
     ComparisonFile: "design",
+    MarksFile: "sheet",
     PieceSetFile: "pieces",
 }
 _PARTS = (
-    *(AskewEnd, ExactPose, ExpectedOutcome, Tolerance),
+    *(AskewEnd, Leaning, ExactPose, ExpectedOutcome, Tolerance),
     *(Observation, ExpectedEnding, EntranceTable, BuildingTable),
     *(ScenarioEntry, SelfplayTable, SeenTable, DesignTable),
+    *(SheetMark, PillarMark, RoadMark),
 )
 
 
@@ -69,7 +73,7 @@ def json_schema() -> dict[str, Any]:
     schema = {
         "$schema": "http://json-schema.org/draft-07/schema#",
         "title": "Tokyo Highway file",
-        "description": "A scenario, a game record, a study, a calibration, a comparison or a piece set.",
+        "description": "A scenario, game record, study, calibration, comparison, file of marks or piece set.",
         **_any_file(),
         "definitions": {
             **{model.__name__: _file(model, key) for model, key in _FILES.items()},
@@ -103,6 +107,7 @@ def _any_file() -> Schema:
     """The keys tell the kind of a file, as they do when it is loaded."""
     own = {model: model.model_fields.keys() - PieceSetFile.model_fields.keys() for model in _FILES}
     telling = [
+        (MarksFile, sorted(TELLING_KEYS["file of marks"])),
         (RecordFile, ["turn", "rules"]),
         (ScenarioFile, ["steps"]),
         (CalibrationFile, sorted(own[CalibrationFile])),

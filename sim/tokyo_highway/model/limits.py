@@ -3,6 +3,10 @@
 FILE_BYTES = 2_000_000
 MESH_BYTES = 20_000_000
 MESH_FACES = 100_000
+PHOTO_BYTES = 50_000_000
+PHOTO_PIXELS = 80_000_000
+MARKS = 120  # of pillars, and of roads
+FOCAL = (10.0, 300.0)  # mm, as on 35 mm film
 NESTING = 12  # levels of lists and tables
 TEXT = 500  # characters in a title or a formula
 ID = 60  # characters

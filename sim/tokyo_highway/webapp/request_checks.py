@@ -1,8 +1,12 @@
-"""Checks that every request must pass before it reaches the session."""
+"""What every route shares: the checks of a request, reading it, working on it, and answering."""
 
 from __future__ import annotations
 
+import asyncio
 import json
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
 from typing import Any, NoReturn
 
 from starlette.datastructures import Headers
@@ -14,7 +18,7 @@ from ..model import limits
 from ..model.errors import quoted
 
 HEADERS = {
-    "Content-Security-Policy": "default-src 'self'; img-src data:; frame-ancestors 'none'",
+    "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'",
     "Cross-Origin-Resource-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-store",
@@ -54,26 +58,38 @@ class OwnPageOnly:
         for origin in headers.getlist("origin"):
             if origin.lower() not in (f"http://{own}" for own in self.hosts):
                 return f"the Origin {quoted(origin)} is not this table's page, which is http://{host}."
-        if path != "/" and headers.get("sec-fetch-site", "none") not in ("none", "same-origin"):
+        if path not in ("/", "/photo") and headers.get("sec-fetch-site", "none") not in (
+            "none",
+            "same-origin",
+        ):
             return "only the table's own page may ask for this."
         return None
 
 
-async def read_json(request: Request) -> dict[str, Any]:
-    """The request's body, which must be a JSON object within the size limit."""
-    too_large = Refusal(413, f"the request is larger than the limit of {limits.REQUEST_BYTES / 1e6:g} MB.")
-    if int(request.headers.get("content-length", "0")) > limits.REQUEST_BYTES:
+async def read_body(request: Request, content_type: str, most: int) -> bytes:
+    """The request's body, which must be of this type and have at most so many bytes."""
+    too_large = Refusal(413, f"the request is larger than the limit of {most / 1e6:g} MB.")
+    if int(request.headers.get("content-length", "0")) > most:
         raise too_large
-    if request.headers.get("content-type", "").partition(";")[0].strip().lower() != "application/json":
-        raise Refusal(415, "the request must have the Content-Type application/json.")
+    if request.headers.get("content-type", "").partition(";")[0].strip().lower() != content_type:
+        raise Refusal(415, f"the request must have the Content-Type {content_type}.")
     body = bytearray()
     try:
         async for chunk in request.stream():
             body += chunk
-            if len(body) > limits.REQUEST_BYTES:
+            if len(body) > most:
                 raise too_large
-        body = json.loads(body, parse_constant=_not_a_number)
-    except (ValueError, RecursionError, ClientDisconnect) as error:
+    except ClientDisconnect:
+        raise Refusal(400, "the request was cut short.") from None
+    return bytes(body)
+
+
+async def read_json(request: Request) -> dict[str, Any]:
+    """The request's body, which must be a JSON object within the size limit."""
+    data = await read_body(request, "application/json", limits.REQUEST_BYTES)
+    try:
+        body = json.loads(data, parse_constant=_not_a_number)
+    except (ValueError, RecursionError) as error:
         raise Refusal(400, f"the request is not valid JSON: {str(error)[:100]}.") from None
     if not isinstance(body, dict):
         raise Refusal(400, "the request must be a JSON object.")
@@ -82,3 +98,21 @@ async def read_json(request: Request) -> dict[str, Any]:
 
 def _not_a_number(word: str) -> NoReturn:
     raise ValueError(f"{word} is not a number")
+
+
+async def in_thread(work: Callable[[], Any]) -> Any:
+    """Run `work` on a thread that Ctrl-C need not wait for."""
+    future: Future[Any] = Future()
+    future.set_running_or_notify_cancel()
+
+    def run() -> None:
+        try:
+            future.set_result(work())
+        except Exception as error:
+            future.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    try:
+        return await asyncio.wrap_future(future)
+    except asyncio.CancelledError:
+        raise Refusal(503, "the table was closed before this step had ended.") from None

@@ -1,4 +1,4 @@
-"""The web server and its routes. Only `/` is for users: those under /page/ change together with the page."""
+"""The web server and its routes. Only `/` and `/photo` are for users: the others change with the pages."""
 
 from __future__ import annotations
 
@@ -6,11 +6,9 @@ import asyncio
 import errno
 import os
 import socket
-import threading
 import time
 import uuid
 from collections.abc import Awaitable, Callable, Mapping
-from concurrent.futures import Future
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -30,12 +28,14 @@ from ..views.text import sentence
 from . import commands
 from .cancelling import SLOW, Cancelled
 from .page_state import dialog_choices, page_state
-from .request_checks import HEADERS, OwnPageOnly, Refusal, answer, read_json
+from .photo_routes import PhotoRoutes
+from .request_checks import HEADERS, OwnPageOnly, Refusal, answer, in_thread, read_json
 from .session import Session
 from .timeline import Timeline
 
 STATIC = Path(__file__).with_name("static")
 SCRIPTS = (
+    "requests.js",
     "connection.js",
     "scene.js",
     "pointer.js",
@@ -47,6 +47,7 @@ SCRIPTS = (
     "dialogs.js",
     "table.js",
 )
+PHOTO_SCRIPTS = ("requests.js", "photo_view.js", "photo.js")
 LOCK_TIMEOUT = 0.5  # s that a command waits for another to end
 LONGEST_WAIT = 5.0  # s that an answer waits for a command to end
 
@@ -108,21 +109,21 @@ class _Routes:
 
     async def do(self, request: Request) -> Response:
         body = await read_json(request)
-        await _in_thread(lambda: self._with_lock(body, lambda: commands.run_command(self.session, body)))
+        await in_thread(lambda: self._with_lock(body, lambda: commands.run_command(self.session, body)))
         return answer(self.shown.view)
 
     async def hint(self, request: Request) -> Response:
         body = await read_json(request)
-        await _in_thread(lambda: self._with_lock(body, lambda: self.session.set_hint(body.get("on"))))
+        await in_thread(lambda: self._with_lock(body, lambda: self.session.set_hint(body.get("on"))))
         return answer(None)
 
     async def download(self, request: Request) -> Response:
         """A file's text. During a command, the TOML is that of the table before it."""
         body, session, timeline = await read_json(request), self.session, self.shown.timeline
         if session.task and body.get("kind") == "toml":
-            return answer(await _in_thread(lambda: session.autosave.download(timeline)[0]))
+            return answer(await in_thread(lambda: session.autosave.download(timeline)[0]))
         make = partial(commands.download, session, body.get("kind"))
-        return answer(await _in_thread(lambda: self._with_lock(body, make)))
+        return answer(await in_thread(lambda: self._with_lock(body, make)))
 
     def _with_lock(self, body: Mapping[str, Any], work: Callable[[], Any]) -> Any:
         """Run `work` with the session locked, and only if the page has seen the session's present version."""
@@ -139,24 +140,6 @@ class _Routes:
                 return work()
         finally:
             self.session.lock.release()
-
-
-async def _in_thread(work: Callable[[], Any]) -> Any:
-    """Run `work` on a thread that Ctrl-C need not wait for."""
-    future: Future[Any] = Future()
-    future.set_running_or_notify_cancel()
-
-    def run() -> None:
-        try:
-            future.set_result(work())
-        except Exception as error:
-            future.set_exception(error)
-
-    threading.Thread(target=run, daemon=True).start()
-    try:
-        return await asyncio.wrap_future(future)
-    except asyncio.CancelledError:
-        raise Refusal(503, "the table was closed before this step had ended.") from None
 
 
 def _file(text: str, kind: str) -> Callable[[Request], Awaitable[Response]]:
@@ -190,6 +173,10 @@ def application(session: Session, port: int) -> Starlette:
             Route("/page/three.js", _file(three(), "javascript")),
             Route("/page/table.js", _file(code, "javascript")),
             Route("/page/table.css", _file(style, "css")),
+            Route("/photo", _file(static("photo.html", folder=STATIC), "html")),
+            Route("/page/photo.js", _file(static(*PHOTO_SCRIPTS, folder=STATIC), "javascript")),
+            Route("/page/photo.css", _file(static("stage.css") + static("photo.css", folder=STATIC), "css")),
+            *PhotoRoutes(session).routes(),
             Route("/page/state", routes.state),
             Route("/page/choices", routes.choices),
             Route("/page/ghost", routes.ghost, methods=["POST"]),

@@ -1,15 +1,5 @@
 // The connection to the server, which owns the session. Every command names the version that it was made for.
 
-const NO_SERVER = "The table's server does not answer. Start it again with `highway play`: each step has been kept.";
-
-async function ask(route, body) {
-  const post = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
-  const response = await fetch(`/page/${route}`, body ? post : {}).catch(() => Promise.reject(new Error(NO_SERVER)));
-  const answer = await response.json().catch(() => ({ error: "The server failed. Its terminal says why." }));
-  if (!response.ok) throw Object.assign(new Error(answer.message ?? answer.error), { cancelled: answer.cancelled });
-  return answer;
-}
-
 class Connection {
   constructor(show, say) {
     Object.assign(this, { show, say, state: null, busy: false });

@@ -1,11 +1,5 @@
 // Open, Save and the downloads.
 
-function download(name, text) {
-  const href = URL.createObjectURL(new Blob([text]));
-  Object.assign(document.createElement("a"), { href, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60000);
-}
-
 function base64(file) {
   return new Promise((done) => {
     const reader = Object.assign(new FileReader(), { onloadend: () => done(reader.result?.split(",")[1] ?? "") });
@@ -51,6 +45,7 @@ function wireOpening(connection) {
     tabs[found.kept.length ? 1 : 0].click();
     byId("open-dialog").showModal();
   };
+  byId("from-photo").onclick = () => location.assign("/photo");
   byId("upload").onchange = async ({ target }) => {
     const [file] = target.files;
     byId("open-dialog").close();

@@ -1,0 +1,1 @@
+"""From marks on a photo to the record of a boxed game."""
