@@ -48,7 +48,10 @@ def traced(played: th.ReplayResult, seed: int, heights: bool) -> Traced:
         list(cars) != photo.order
         and not any("orders of turns" in one or "sets of heights" in one for one in found.doubts),
         found.result != photo.result
-        and not any("Nobody has won" in one or "result depends" in one for one in found.doubts),
+        and not any(
+            "Nobody has won" in one or "result depends" in one or "can change the result" in one
+            for one in found.doubts
+        ),
     ]
     return Traced(
         seconds,

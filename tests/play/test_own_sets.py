@@ -5,6 +5,7 @@ import pickle
 import statistics
 
 import pytest
+import trimesh
 
 import tokyo_highway as th
 from tests.shapes import lipped_road, wedge
@@ -195,3 +196,9 @@ def test_a_garden_set_is_sawn_from_timber(tmp_path):
     assert not found.shop_sizes
     assert "round timber" in str(found)
     assert "must be sawn: disc-grey, disc-yellow, car" in str(found)
+
+
+def test_square_ends_get_a_seat_of_their_own_at_a_right_angle(tmp_path):
+    trimesh.creation.box((114, 10, 2)).export(tmp_path / "road.stl")
+    found = th.replay(th.Record([{"exit": 90}], rules=BOXED, pieces={"road.mesh": tmp_path / "road.stl"}))
+    assert (found.illegal, found.events) == (None, ())

@@ -168,3 +168,26 @@ def test_a_road_with_a_mesh_bends_as_its_thinnest_section_does(tmp_path):
     ]
     sag = th.run(th.Scenario(steps, pieces={"road.mesh": lipped_road(tmp_path / "r.stl", 4)})).pieces["r"].sag
     assert sag == pytest.approx(0.981 * 118**3 / (48 * 10_000 * 16 * 3**3 / 12), rel=0.06)
+
+
+def test_a_hand_does_not_set_a_car_on_the_lip_that_it_is_put_against(tmp_path):
+    steps = [CAR_AT_LIP[0], {"car": "c", "on": "r", "along": 50, "against": "r"}]
+    scenario = th.Scenario(steps, pieces={"road.mesh": lipped_road(tmp_path / "r.stl")})
+    assert th.run(scenario).pieces["c"].position == pytest.approx((73 - 8, 0, 6.5), abs=0.03)
+    assert th.odds(scenario, trials=20).stands == 1
+    with pytest.raises(th.InputError, match="has no lip"):
+        th.run(th.Scenario(steps))
+
+
+@pytest.mark.parametrize("scale", [1, 4])
+def test_a_ladder_has_slack_until_its_middle_passes_the_end_of_the_wall(scale):
+    """It is slid until it touches, so only a sideways shift counts. The wall is 60 wide, the ladder 16."""
+    assert 22 <= th.margin(th.Scenario(ladder(70)), set={"scale": scale}, trials=0).slack / scale <= 38
+
+
+def test_a_car_at_the_foot_of_a_ramp_rests_on_it():
+    steps = [
+        {"road": "r", "size": "long", "on": ["short A3", "medium A6"]},
+        {"car": "c", "on": "r", "along": -55},
+    ]
+    assert ("c", "r") in [(joint.piece, joint.on) for joint in th.margin(th.Scenario(steps), trials=0).loads]

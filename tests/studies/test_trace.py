@@ -61,7 +61,7 @@ def test_answering_the_questions_settles_the_true_heights(name, seed):
         if not (unsettled := [name for name, pillar in found.pillars.items() if pillar.could_be[1:]]):
             break
         assert all(f"{name} has " in found.doubts[0] for name in unsettled)
-        (asked,) = (one for one in photo.marks["pillar"] if f"pillar {one['id']}:" in found.question)
+        (asked,) = (one for one in photo.marks["pillar"] if f"pillar {one['id']} have" in found.question)
         asked["discs"] = photo.discs[asked["id"]]
 
 
@@ -145,6 +145,8 @@ def corners(*order, words):
         corners(1, 2, 3, 0, words="first side is a short one"),
         corners(0, 1, 1, 3, words="in a line"),
         corners(0, 1, 2, words="4 corners, not 3"),
+        lambda marks: marks["sheet"].update(size="A3") or "sheet: .*the roads come out about 1[5-7]. mm long",
+        lambda marks: marks.update(focal=6.8) or "focal: .*35 mm film",
         lambda marks: marks.update(size=[3000, 2000]) or "outside the picture",
         lambda marks: marks["road"].append({"on": ["m1", "nowhere"]}) or "there is no pillar 'nowhere'",
     ],
@@ -193,3 +195,16 @@ def test_a_bad_photo_is_refused(tmp_path, data, words):
     Path(tmp_path, "photo").write_bytes(data())
     with pytest.raises(th.InputError, match=words):
         th.trace({**marks_of(), "photo": tmp_path / "photo"})
+
+
+@pytest.mark.parametrize(("reach", "cars"), [(-0.5, 1), (0.5, 0)])
+@pytest.mark.parametrize("seed", range(4))
+def test_the_cars_tell_whether_a_road_crosses_the_very_tip_of_an_entrance(reach, cars, seed):
+    setup = {"red": {"at": [0, 0], "toward": 180}, "blue": {"at": [0, 120], "toward": 90}}
+    opening = th.Game(rules={"edition": "boxed"}, setup=setup).pieces["red-entrance"]
+    tip = opening.position[0] - 57 * math.cos(math.radians(opening.tilt)) - reach
+    turns = [{"to": [120, 0], "discs": 2}, {"to": [tip, 120 - math.sqrt(125**2 - tip**2)], "discs": 2}]
+    turns += [{"to": [240, 0], "discs": 1}, {"to": [tip, turns[1]["to"][1] - 121], "discs": 3}]
+    game = th.replay(th.Record(turns, rules={"edition": "boxed"}, setup=setup))
+    assert (game.illegal, len(game.scores)) == (None, cars)
+    assert len(th.replay(th.trace(photographed(game, seed, noise=3).marks).record()).scores) == cars

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 from ..model import limits
 from ..model.editions import PLAYERS
-from ..model.errors import Where, choices
+from ..model.errors import InputError, Where, choices, quoted
 from ..model.game_setup import Options
 from . import disk, values
 from .file_kinds import Document, FileTable, locate
@@ -25,7 +25,6 @@ from .tables import (
     flag,
     list_schema,
     nested,
-    number,
     number_schema,
     one_or_list_schema,
     piece_id,
@@ -36,14 +35,26 @@ from .tables import (
 from .values import Numbers
 
 Pixel = tuple[float, float]  # right and down from the top left of the upright picture
-PAPER = {"a4": (297.0, 210.0), "letter": (279.4, 215.9)}  # mm
+PAPER = {"a4": (297.0, 210.0), "a3": (420.0, 297.0), "letter": (279.4, 215.9)}  # mm
 _PIXELS = (0, 100_000)
 
 
 def _paper(value: Any, numbers: Numbers) -> tuple[float, ...]:
     if isinstance(value, list | tuple):
         return numbers.several(value, HERE, ("length", "width"), (20, limits.DIMENSION[1]), "mm")
-    return PAPER[values.word(value, HERE, PAPER)]
+    if not isinstance(value, str) or value.strip().lower() not in PAPER:
+        raise HERE.error(f'{values.shown(value)} is not "A4", "A3", "Letter" or [length, width] in mm.')
+    return PAPER[value.strip().lower()]
+
+
+def _focal(value: Any, numbers: Numbers) -> float:
+    try:
+        return numbers.one(value, HERE, limits.FOCAL, "mm")
+    except InputError:
+        raise HERE.error(
+            f"{values.shown(value)} is not a focal length as on 35 mm film, "
+            f"from {limits.FOCAL[0]:g} to {limits.FOCAL[1]:g} mm. A phone's main camera has about 26."
+        ) from None
 
 
 def _corners(value: Any, numbers: Numbers) -> tuple[Any, ...]:
@@ -73,8 +84,8 @@ class SheetMark(Table):
     size: Annotated[
         tuple[float, float],
         Key(
-            '"A4", "Letter", or [length, width] in mm.',
-            {"anyOf": [{"enum": ["A4", "Letter"]}, list_schema(number_schema(limits.DIMENSION), 2, 2)]},
+            '"A4", "A3", "Letter", or [length, width] in mm.',
+            {"anyOf": [{"enum": ["A4", "A3", "Letter"]}, list_schema(number_schema(limits.DIMENSION), 2, 2)]},
             _paper,
             if_missing='say how large it is: size = "A4", "Letter" or [length, width].',
         ),
@@ -135,7 +146,11 @@ class MarksFile(FileTable):
     ] = None
     focal: Annotated[
         float | None,
-        number("The focal length, as on 35 mm film. By default the photo's.", limits.FOCAL, "mm"),
+        Key(
+            "The focal length in mm, as on 35 mm film. By default the photo's.",
+            number_schema(limits.FOCAL),
+            _focal,
+        ),
     ] = None
     rules: Annotated[Any, Key("The rule options.", reference("Rules"))] = None
     sheet: Annotated[
@@ -172,7 +187,10 @@ class Marks(Document):
         file = MarksFile.read(table, where)
         pillars: dict[str, PillarMark] = {}
         for n, typed in enumerate(file.pillar, 1):
-            pillar = PillarMark.read(typed, where.at(f"pillar {n}"))
+            name = typed.get("id") if isinstance(typed, Mapping) else None
+            pillar = PillarMark.read(
+                typed, where.at(f"pillar {quoted(name) if isinstance(name, str) else n}")
+            )
             if pillars.setdefault(pillar.id, pillar) is not pillar:
                 raise where.at(f"pillar {n}").error(f"the id {pillar.id!r} is given twice.")
         roads = tuple(_road(typed, pillars, where.at(f"road {n}")) for n, typed in enumerate(file.road, 1))

@@ -81,14 +81,17 @@ def first_touch(a: Piece, b: Piece, direction: Vec) -> float | None:
     return min((hit for hit in hits if hit is not None), default=None)
 
 
-def touch_span(a: Piece, b: Piece, direction: Vec) -> list[tuple[float, float]]:
-    """Slide `a` along a line. For each pair of parts that meet, give where their contact starts and ends."""
+def touch_span(a: Piece, b: Piece, direction: Vec, brushing: bool = True) -> list[tuple[float, float]]:
+    """Slide `a` along a line. For each pair of parts that meet, give where their contact starts and ends.
+
+    Without `brushing`, only parts that would pass through each other count.
+    """
     spans = []
     back = scale(direction, -1)
     for p, q in _pairs(a, b):
         # Faces that slide along each other touch all the way, so look for a real overlap and step back.
         depth = _depth(p, q)
-        for deep in (depth, 0.0, -TOUCH / 2):
+        for deep in (depth, 0.0, -TOUCH / 2) if brushing else (depth,):
             enter = convex.first_touch(p, q, direction, _behind(a, b), deep)
             leave = convex.first_touch(p, q, back, _behind(a, b), deep)
             if enter is not None and leave is not None:

@@ -14,7 +14,7 @@ from ..model.actions import Lean, Place
 from ..model.box import Box, Cut, Flaws, Shape
 from ..model.errors import InputError
 from ..model.frozen import changed
-from ..model.position import Piece, Position
+from ..model.position import TOUCH, Piece, Position
 from ..model.space import (
     DOWN,
     Pose,
@@ -72,15 +72,34 @@ def without_against(position: Position, place: Place) -> Place:
         return place
     free = replace(place, against=None)
     piece = seated(position, free)
-    shift = _slide_to(piece, position.pieces[place.against], _seat(position, free, piece)[1])
+    slide = _slide_to_lip if place.against in place.on else _slide_to
+    shift = slide(piece, position.pieces[place.against], _seat(position, free, piece)[1])
     return replace(free, along=place.along + shift)
 
 
 def missed(position: Position, place: Place, along: float, across: float, rotate: float) -> Place:
-    """The placement with these errors added, in mm and degrees. A pillar in a hole gets no error."""
+    """The placement with these errors added, in mm and degrees. A pillar in a hole gets no error.
+
+    A hand feels a lip or a rail, so on a mesh the errors shrink until the piece does not ride up on one.
+    """
     if place.hole:
         return place
     place = without_against(position, place)
+    support = position.pieces.get(place.on[0]) if len(place.on) == 1 and place.down is None else None
+    if not support or not support.shape.mesh:
+        return _with_errors(place, along, across, rotate)
+
+    def height(one: Place) -> float:
+        return support.pose.to_own(gaps.lowest_free(seated(position, one), [support]).pose.position)[2]
+
+    highest = height(place) + TOUCH
+    tries = (
+        _with_errors(place, share * along, share * across, share * rotate) for share in (1, 0.5, 0.25, 0.1)
+    )
+    return next((one for one in tries if height(one) < highest), place)
+
+
+def _with_errors(place: Place, along: float, across: float, rotate: float) -> Place:
     place = changed(place, across=place.across + across, rotate=place.rotate + rotate)
     if place.lean:  # its foot is off by `along`, and its top still rests on the other piece
         steeper = along / (max(place.shape.size) * math.sin(math.radians(place.lean.angle)))
@@ -258,3 +277,10 @@ def _slide_to(piece: Piece, target: Piece, axis: Vec) -> float:
             f"which is now {shown_length(gaps.gap(piece, target).size)} away. Check its height and `across`."
         )
     return min(min(enter for enter, _ in spans), max(leave for _, leave in spans), key=abs)
+
+
+def _slide_to_lip(piece: Piece, support: Piece, axis: Vec) -> float:
+    """The shortest slide along the axis that brings the piece up to a raised part of its own support."""
+    if not (spans := gaps.touch_span(piece, support, axis, brushing=False)):
+        raise InputError(f"against: {piece.id!r} lies on {support.id!r}, which has no lip in its way.")
+    return min((end for span in spans for end in span), key=abs)

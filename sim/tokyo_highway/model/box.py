@@ -73,6 +73,7 @@ FOLLOWS = {
     "friction.end_grain": "friction.wood",
     **dict.fromkeys(("pillar.density", "road.density", "car.density"), "wood.density"),
 }
+# The keys that take a unit of length, and that `scale` multiplies.
 LENGTH_KEYS = frozenset(
     key
     for key in DEFAULTS

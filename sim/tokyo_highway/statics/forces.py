@@ -70,6 +70,7 @@ def joint_loads(island: Island) -> list[JointLoad]:
     rows: dict[tuple[str, str], list[int]] = {}
     for row, (upper, lower) in enumerate(names):  # a piece that leans on a glued wall is "on" it
         is_on = island.whole.bodies[upper].piece.free or touching.normals[row, 2] > 0.7
+        is_on &= touching.normals[row, 2] > -0.7  # a car at a ramp's foot is lower than the ramp's middle
         rows.setdefault((upper, lower) if is_on else (lower, upper), []).append(row)
     found = []
     for (upper, lower), own in rows.items():

@@ -15,21 +15,24 @@ from typing import NamedTuple
 from ..geometry.lowering import lowered
 from ..geometry.seats import top_centre
 from ..model.frozen import FrozenMap
-from ..model.position import MOVED, Piece, Position
+from ..model.position import BOARD, MOVED, TABLE, TOPPLED, Piece, Position
 from ..model.space import (
     DOWN,
+    ZERO,
     Pose,
     Vec,
     Z,
     add,
     compose,
     degrees_between,
+    dot,
     heading,
     inverse,
     rotate,
     scale,
     sub,
     turn,
+    unit,
 )
 from .island import Island, Load, can_be_a_member, islands, with_joints
 from .joints import Joints, bearing_only
@@ -76,6 +79,17 @@ def _was_aimed(piece: Piece) -> bool:
     return piece.upright and not piece.hole and piece.material != "ground"
 
 
+def _leans(piece: Piece) -> bool:
+    """Whether a piece was set down at a slant, with nothing but the ground under it."""
+    slant = degrees_between(piece.pose.up, Z)
+    return (
+        piece.free
+        and bool(piece.carriers)
+        and {*piece.carriers} <= {BOARD, TABLE}
+        and TOPPLED < slant < 90 - TOPPLED
+    )
+
+
 def _height(piece: Piece) -> float:
     return piece.pose.position[2]
 
@@ -97,6 +111,7 @@ class _Structure:
         self.pieces = {name: body.piece for name, body in self.whole.bodies.items()}
         self.supports: dict[str, list[Piece]] = {name: [] for name in self.pieces}
         self.loads: dict[str, list[str]] = {name: [] for name in self.pieces}
+        self.leans_on: dict[str, str] = {}  # for each piece that leans from the ground on another
         for pair in self.whole.joints:
             for upper, lower in (pair, pair[::-1]):
                 if (
@@ -105,6 +120,9 @@ class _Structure:
                     and lower in self.pieces[upper].carriers
                 ):
                     self.supports[upper].append(self.pieces[lower])
+                    self.loads[lower].append(upper)
+                elif _leans(self.pieces[upper]) and self.pieces[lower].material != "ground":
+                    self.leans_on[upper] = lower
                     self.loads[lower].append(upper)
 
 
@@ -168,7 +186,12 @@ class _Shift:
             supports = self._structure.supports[piece.id]
             ends, after = _furthest_apart(supports), [moved.get(one.id, one) for one in supports]
             below = [motions.get(end.id) for end in ends]
-            if piece is self._piece:
+            if (wall := self._structure.leans_on.get(piece.id)) and (piece is self._piece or wall in motions):
+                # The hand slides it until it touches, so in that direction it goes with the other piece.
+                way = unit((*piece.pose.up[:2], 0.0))
+                own, other = (shift, ZERO) if piece is self._piece else (ZERO, motions[wall].position)
+                motion = Pose(add(own, way, dot(sub(other, own), way)))
+            elif piece is self._piece:
                 motion = Pose(shift)
             elif not any(below):
                 continue

@@ -16,7 +16,17 @@ def trace_headline(result: TraceData) -> str:
 
 
 def describe_trace(result: TraceData) -> str:
-    rows = [("turn", "player", "road", "discs", "cars", ""), *(_row(result, turn) for turn in result.turns)]
+    rows = [
+        (
+            "turn",
+            "player",
+            "road",
+            "discs",
+            "cars",
+            "roads that fit the turn" * any(turn.could_be for turn in result.turns),
+        ),
+        *(_row(result, turn) for turn in result.turns),
+    ]
     lines = [result.title, trace_headline(result), "", *columns(rows, right=(0, 4)), ""]
     if not all(pillar.given for pillar in result.pillars.values() if pillar.name.startswith("p")):
         lines.append("Heights in brackets were inferred.")
@@ -38,11 +48,5 @@ def _row(result: TraceData, turn: TracedTurn) -> tuple[str, ...]:
         road, discs = " to ".join(turn.on), str(pillar.discs) if pillar.given else f"({pillar.discs})"
     elif turn.on:
         road = f"exit from {turn.on[0]}"
-    return (
-        str(turn.turn),
-        turn.player,
-        road,
-        discs,
-        str(turn.cars or ""),
-        "may be another road" * bool(turn.could_be),
-    )
+    others = [name.removeprefix("the road ") for name in turn.could_be]
+    return str(turn.turn), turn.player, road, discs, str(turn.cars or ""), ", ".join(others)

@@ -152,8 +152,13 @@ def check_road(state: GameState, link: Link, road: Piece) -> Iterator[IllegalMov
             continue
         yield IllegalMove(
             f"road-touches-{'pillar' if other.kind == 'pillar' else other.noun}",
-            f"{road.id} {describe_touch(road, other)}{_heights(road, other)}.",
+            f"{road.id} {describe_touch(road, other)}{_heights(road, other)}.{_about_ends(state, other)}",
         )
+
+
+def _about_ends(state: GameState, other: Piece) -> str:
+    stacks = state.options["road_ends"] == "stacked" and other.kind == "road"
+    return " A road may lie on another only from above, and at the pillar that they share." * stacks
 
 
 def _heights(road: Piece, other: Piece) -> str:

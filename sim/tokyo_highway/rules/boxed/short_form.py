@@ -94,7 +94,7 @@ def _clear_seat(state: GameState, support: Piece, end: Vec) -> tuple[float, floa
     forward = unit(sub((*end[:2], 0.0), (*start[:2], 0.0)))
     left = cross(Z, forward)
     sharing = (link.road for link in state.links if support.id in (*link.start, *link.end))
-    others = [spine(state.position.pieces[name]) for name in sharing]
+    others = [state.position.pieces[name] for name in sharing]
     least_lap, step = LEAST_LAP * box.scale, SHIFT_STEP * box.scale
     most_shift = min(lap - least_lap, 2 * radius - lap - box.scale)
     shifts = [n * step for n in range(max(0, math.floor(most_shift / step)) + 1)]
@@ -105,7 +105,7 @@ def _clear_seat(state: GameState, support: Piece, end: Vec) -> tuple[float, floa
         if aside and math.hypot(tip, aside) > radius - least_lap / 2:
             continue
         own = Line(add(add(start, forward, tip + width / 2), left, aside), end)
-        clearance = min((own.distance_from(other) - width for other in others), default=math.inf)
+        clearance = min((_clearance(own, other) for other in others), default=math.inf)
         if clearance > most:
             best, most = (shift, aside), clearance
         if clearance >= CLEARANCE * box.scale:
@@ -114,6 +114,26 @@ def _clear_seat(state: GameState, support: Piece, end: Vec) -> tuple[float, floa
         return 0.0, 0.0, 0.0
     shift, aside = best
     return shift, round(aside / 2, 2), round(-math.degrees(math.atan2(aside, span)), 2) + 0.0
+
+
+def _clearance(own: Line, other: Piece) -> float:
+    """The distance as seen from above between a road with this spine and another of its shape."""
+    width = other.shape.size[1]
+    if not other.shape.mesh:
+        return own.distance_from(spine(other)) - width
+    return min(
+        a.distance_from(b) for a in _square_outline(own, width) for b in _square_outline(spine(other), width)
+    )
+
+
+def _square_outline(middle: Line, width: float) -> list[Line]:
+    """The edges of a road with square ends. A mesh is taken to fill those."""
+    along = unit((*sub(middle.b, middle.a)[:2], 0.0))
+    rear, front, left = add(middle.a, along, -width / 2), add(middle.b, along, width / 2), cross(Z, along)
+    corners = [
+        add(end, left, side * width / 2) for end, side in ((rear, 1), (front, 1), (front, -1), (rear, -1))
+    ]
+    return [Line(corners[n - 1], corners[n]) for n in range(4)]
 
 
 def car_spots(box: Box) -> Iterator[float]:

@@ -96,7 +96,7 @@ def sheet_corners(size: tuple[float, float]) -> np.ndarray:
     return np.array([(0, 0, 0), (size[0], 0, 0), (*size, 0), (0, size[1], 0)], float)
 
 
-def _typed_focal(marks: Marks) -> float:
+def typed_focal(marks: Marks) -> float:
     """In pixels. Makers go by the film's diagonal or by its longer side, so this lies between the two."""
     return (marks.focal or USUAL_FOCAL) * math.sqrt(
         math.hypot(*marks.size) / math.hypot(36, 24) * max(marks.size) / 36
@@ -105,7 +105,7 @@ def _typed_focal(marks: Marks) -> float:
 
 def _fitted(marks: Marks, size: tuple[float, float]) -> tuple[Camera, float]:
     """The best camera for a sheet of this size, and half the sum of its squared misses."""
-    focal, centre = _typed_focal(marks), np.array(marks.size) / 2
+    focal, centre = typed_focal(marks), np.array(marks.size) / 2
     rows = []
     for (x, y, _), (u, v) in zip(sheet_corners(size), (marks.sheet.corners - centre) / focal, strict=True):
         rows += [(x, y, 1, 0, 0, 0, -u * x, -u * y, u), (0, 0, 0, x, y, 1, -v * x, -v * y, v)]
@@ -132,7 +132,5 @@ def _sheet_misses(marks: Marks, size: tuple[float, float], camera: Camera) -> np
     corners = (camera.pixels(sheet_corners(size)) - marks.sheet.corners).ravel() / (
         TAP_ERROR * max(marks.size)
     )
-    lens = math.log(camera.focal / _typed_focal(marks)) / (
-        FOCAL_ERROR if marks.focal else UNKNOWN_FOCAL_ERROR
-    )
+    lens = math.log(camera.focal / typed_focal(marks)) / (FOCAL_ERROR if marks.focal else UNKNOWN_FOCAL_ERROR)
     return np.append(corners, lens)

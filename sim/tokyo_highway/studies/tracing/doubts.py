@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
 from ...model.results.replay import ReplayData
 from ...views.text import listed
+from .camera import FOCAL_ERROR, typed_focal
 from .order import Orders, TooManyOrders, able_players
 from .readings import Reading, Readings
+
+LEAST_SLANT = 15.0  # degrees from straight down
 
 
 class Doubts(NamedTuple):
@@ -25,7 +28,7 @@ def doubts_of(readings: Readings, chosen: Reading, result: ReplayData) -> Doubts
     """`chosen` is the reading that the record has, and `result` its replay."""
     about_heights, heights, pillar_question = _heights(readings, chosen, result)
     about_order, turns, turn_question = _order(readings, chosen)
-    said = [*about_heights, *about_order]
+    said = [*about_heights, *about_order, *_about_the_fit(readings)]
     if readings.first != readings.layout.marks.rules["first"]:
         said.append(
             f"No game fits in which red began, so {readings.first} is taken to have. If not, "
@@ -48,6 +51,22 @@ def doubts_of(readings: Readings, chosen: Reading, result: ReplayData) -> Doubts
             "Any that were paid for an accident do not show in a photo."
         )
     return Doubts(said, heights, turns, pillar_question or turn_question)
+
+
+def _about_the_fit(readings: Readings) -> Iterator[str]:
+    """Signs that a mark is wrong, or that the camera is too uncertain to rule heights out."""
+    marks, camera = readings.layout.marks, readings.layout.camera
+    if readings.overruled:
+        yield (
+            "A road or a car may be missing. "
+            f"The heights that fit the roads' length far better give no game: {readings.overruled}."
+        )
+    if marks.focal and abs(math.log(camera.focal / typed_focal(marks))) > 3 * FOCAL_ERROR:
+        yield "The sheet does not fit the focal length. Check its size, and that the photo is not cropped."
+    is_guessed = any(not (pillar.discs or pillar.start) for pillar in marks.pillars.values())
+    if is_guessed and (not marks.focal or abs(camera.turn[2, 2]) > math.cos(math.radians(LEAST_SLANT))):
+        why = "was taken from nearly straight above" if marks.focal else "has no known focal length"
+        yield f"The photo {why}, so still other heights may fit. Count the discs where you can."
 
 
 def _entropy(weights: Iterable[float]) -> float:
@@ -84,7 +103,7 @@ def _heights(
     return (
         [f"{count} sets of heights fit, and the record has a likely one: {each}. {effect}"],
         unsettled,
-        f"How many discs has pillar {asked}: "
+        f"How many discs does pillar {asked} have: "
         f"{_either(unsettled[asked])}? The record has {chosen.heights[asked]}.",
     )
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from ...model.editions import GREY
 from ...rules.boxed.highways import LEAST_JUNCTION
+from ...views.text import listed
 from .layout import Heights, Layout
 
 BEAM = 1_500  # sets of heights that are kept after each pillar
@@ -61,16 +62,18 @@ class _Search:
         self.why = ""  # of the last height that was refused
 
     def run(self, beam: int) -> Guesses:
+        self._check_given()
         entrances = [(n, road) for n, road in enumerate(self.roads) if not road.start]
         grey = {road.player: 0 for _, road in entrances}
         partials, dropped = [_Partial(0.0, 0.0, (), grey)], math.inf
         for n in range(len(self.roads)):
-            self.why, near = "", self._near(n, partials[0])
+            self.why = f"{self.roads[n].mark.name}: no heights of the pillars before it fit"
+            near = self._near(n, partials[0])
             partials = sorted(
                 (new for old in partials for new in self._continued(old, n, near)), key=lambda one: one.bound
             )
             if not partials:
-                raise self.layout.marks.where.error(f"{self.why}.")
+                raise self.layout.marks.where.error(f"{self.why}.{self._about_guesses()}")
             kept = min(beam, sum(one.bound < partials[0].bound + SEARCHED for one in partials))
             dropped = min([dropped, *(one.bound for one in partials[kept : kept + 1])])
             del partials[kept:]
@@ -82,6 +85,38 @@ class _Search:
             for one in partials
         ]
         return Guesses(found, dropped)
+
+    def _check_given(self) -> None:
+        """Refuse given heights that break the rules, whatever the others are."""
+        possible: list[set[int]] = []
+        given: list[str] = []  # for each road, the last pillar before or at its end whose height is known
+        for n, road in enumerate(self.roads):
+            starts, known = (
+                (possible[self.before[n]], given[self.before[n]]) if road.start else ({0}, str(road.end))
+            )
+            possible.append({end for start in starts for end in self._heights(n, start)})
+            pillar = self.layout.marks.pillars[road.end or str(road.start)]
+            given.append(pillar.id if pillar.discs else known)
+            if not possible[-1]:
+                since = f" That follows from the height of {known}." * (known != road.start)
+                valid = sorted(
+                    {end for start in starts for end in self._allowed(n, start)} if road.end else starts
+                )
+                said = (
+                    f"it has {pillar.discs or 0:g} discs, and after {road.start} it must have"
+                    if road.end
+                    else "an exit leaves a pillar of one disc, and it has"
+                )
+                raise self.layout.marks.where.at(f"pillar {pillar.id}").error(
+                    f"{said} {' or '.join(map(str, valid))}.{since}"
+                )
+
+    def _about_guesses(self) -> str:
+        pillars = [one for one in self.layout.marks.pillars.values() if not one.start]
+        given = [one.id for one in pillars if one.discs]
+        return f" The other heights were inferred, so the cause may be that of {listed(given)}." * (
+            0 < len(given) < len(pillars)
+        )
 
     def _near(self, n: int, likeliest: _Partial) -> list[int]:
         """The earlier roads that this one may meet, whatever their heights."""
@@ -127,30 +162,19 @@ class _Search:
                     bound, old.cost + cost, (*old.discs, (start, end)), {**old.grey, road.player: grey}
                 )
 
-    def _heights(self, n: int, start: int) -> list[int]:
-        """The discs that the rules and the marks allow at a road's end. With none, `why` says why."""
+    def _allowed(self, n: int, start: int) -> list[int]:
+        """The discs that the rules allow at a road's end."""
         road = self.roads[n]
         if not road.end:
-            if start != 1:
-                self.why = f"pillar {road.start}: an exit leaves a pillar of one disc, and it has {start}"
             return [0] * (start == 1)
-        pillar = self.layout.marks.pillars[road.end]
-        allowed = [1] if not road.start else [discs for discs in (start - 1, start + 1) if discs]
-        if pillar.junction:
-            allowed = list(range(max(LEAST_JUNCTION, start - self.climb), start + self.climb + 1))
-        if pillar.discs is None:
-            return allowed
-        if pillar.discs not in allowed:
-            valid = (
-                f"{allowed[0]} to {allowed[-1]}"
-                if pillar.junction
-                else f"{' or '.join(map(str, allowed))}, or be a junction"
-            )
-            self.why = (
-                f"pillar {road.end}: it has {pillar.discs:g} discs. "
-                f"After {road.start}, with {start}, it must have {valid}"
-            )
-        return [discs for discs in allowed if discs == pillar.discs]
+        if self.layout.marks.pillars[road.end].junction:
+            return list(range(max(LEAST_JUNCTION, start - self.climb), start + self.climb + 1))
+        return [discs for discs in (start - 1, start + 1) if discs > 0]
+
+    def _heights(self, n: int, start: int) -> list[int]:
+        """Those of them that the marks allow too."""
+        given = self.layout.marks.pillars[end].discs if (end := self.roads[n].end) else None
+        return [discs for discs in self._allowed(n, start) if given in (None, discs)]
 
     def _grey(self, n: int, discs: int) -> int:
         end = self.roads[n].end
@@ -166,10 +190,9 @@ class _Search:
 
         What is impossible gets a high cost, so that the search goes on to the place where it can say why.
         """
-        why, costs, greys = self.why, [], []
+        costs, greys = [], []
         for end in self._heights(n, start):
             cost, grey = self._beyond(n, end)
             costs.append(min(self.layout.span_misfit(n, start, end).cost, 3 * SEARCHED) + cost)
             greys.append(self._grey(n, end) + grey)
-        self.why = why
         return min(costs, default=3 * SEARCHED), min(greys, default=0)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -74,24 +73,24 @@ def check_whole(marks: Marks, roads: Sequence[Road], box: Box) -> None:
         if not any(pillar.start == player for pillar in marks.pillars.values()):
             raise marks.where.error(f'no pillar is {player}\'s first disc. Give that one start = "{player}".')
     joined = {road.end for road in roads}
-    for pillar in sorted(marks.pillars.values(), key=lambda one: not one.start):
-        if pillar.id not in joined:
-            lacks = (
-                "has no entrance: mark the road from it down to the table"
-                if pillar.start
-                else "is joined to no player's first disc"
-            )
-            raise marks.where.at(f"pillar {pillar.id}").error(f"it {lacks}.")
-    used: Counter[tuple[str, str]] = Counter()
-    for road in roads:
-        yellow = bool(road.end and marks.pillars[road.end].junction)
-        for key, noun, count in (
-            ("box.road.long", "roads", 1),
-            ("box.cars", "cars", road.cars),
-            ("box.disc.yellow", "junctions", yellow),
+    loose = [pillar for pillar in marks.pillars.values() if pillar.id not in joined]
+    for pillar in (pillar for pillar in loose if pillar.start):
+        raise marks.where.at(f"pillar {pillar.id}").error(
+            "it has no entrance: mark the road from it down to the table."
+        )
+    if loose:
+        names, verb = ", ".join(pillar.id for pillar in loose), "they are" if loose[1:] else "it is"
+        raise marks.where.at(f"pillar{'s' * bool(loose[1:])} {names}").error(
+            f"{verb} joined to no player's first disc. Look for a road that is not marked."
+        )
+    for player in PLAYERS[: marks.rules["players"]]:
+        own = [road for road in roads if road.player == player]
+        with_cars = ", ".join(f"{road.cars} on {road.mark.name}" for road in own if road.cars)
+        junctions = [road.end for road in own if road.end and marks.pillars[road.end].junction]
+        for key, count, what in (
+            ("box.road.long", len(own), "roads"),
+            ("box.cars", sum(road.cars for road in own), f"cars ({with_cars})"),
+            ("box.disc.yellow", len(junctions), f"junctions ({', '.join(junctions)})"),
         ):
-            used[road.player, key] += count
-            if used[road.player, key] > box[key]:
-                raise marks.where.at(road.mark.name).error(
-                    f"with it {road.player} has more than the {box[key]:g} {noun} of the box ({key})."
-                )
+            if count > box[key]:
+                raise marks.where.error(f"{player} has {count} {what}, and {key} is {box[key]:g}.")

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...files.marks import Marks
-from ...geometry.from_above import Block, Line
+from ...geometry.from_above import Block, Line, headroom
 from ...lengths import shown_length
 from ...model.box import Box
 from ...model.space import Vec, add, sub, unit
@@ -22,6 +22,7 @@ LAP = 0.32  # of a top that a road usually covers
 SPAN_ERROR = 0.13  # the standard deviation of the distance between a road's two ends, among one game's roads
 COMMON_ERROR = 0.07  # and of its mean, among games
 SPOT_ERROR = 0.07  # of a pillar's spot, against its neighbours
+NEAR_TIP = 0.15  # between a low end and a road's centre line
 MOST_MISFIT = 0.25  # by which the marks may break a rule of placing
 
 Heights = Mapping[str, int]  # discs by the pillar's id
@@ -49,6 +50,7 @@ class Layout:
             cache(self._line),
             cache(self._height_above),
         )
+        self.block, self.passes_tip = cache(self._block), cache(self._passes_tip)
         self.span_misfit, self.clash = cache(self._span_misfit), cache(self._clash)
 
     def discs_of(self, n: int, heights: Heights) -> tuple[int, int]:
@@ -107,7 +109,7 @@ class Layout:
             low = add(add(low, half), way, (0.5 - LAP) * self.box.diameter)
         return Line(low, add(add(high, half), way, -self.box.diameter / 2))
 
-    def block(self, n: int, start: int, end: int) -> Block:
+    def _block(self, n: int, start: int, end: int) -> Block:
         """A road from tip to tip, pointing from its start to its end."""
         (a, b), (low, _), box = self.ends(n, start, end), self.line(n, start, end), self.box
         dx, dy, _ = way = unit((*sub(b, a)[:2], 0.0))
@@ -123,6 +125,26 @@ class Layout:
         if self.roads[first[0]].pillars & self.roads[second[0]].pillars:
             return None
         return self.line(*first).height_above(self.line(*second))
+
+    def _passes_tip(self, road: tuple[int, int, int], low: tuple[int, int, int]) -> bool:
+        """Whether a road passes so near another's low end that marks cannot tell if the two cross."""
+        if self.roads[road[0]].pillars & self.roads[low[0]].pillars:
+            return False
+        return self.line(*road).distance_to(self.line(*low).a) < NEAR_TIP * self.box.diameter
+
+    def near_tips(self, heights: Heights) -> list[tuple[int, int]]:
+        """Each road that `passes_tip`, with that entrance or exit."""
+        roads = [(n, *self.discs_of(n, heights)) for n in range(len(self.roads))]
+        return [
+            (one[0], low[0]) for low in roads if 0 in low[1:] for one in roads if self.passes_tip(one, low)
+        ]
+
+    def usual_share(self) -> float:
+        """The median distance between a road's marks over the usual one, if all lay on the table."""
+        spots = self.camera.spots(np.array([self._pixels(road) for road in self.roads]), np.zeros((1, 2)))
+        return float(np.median(np.nan_to_num(np.hypot(*(spots[:, 1] - spots[:, 0]).T)))) / self._usual_span(
+            1, 2
+        )
 
     def slope(self, n: int, start: int, end: int) -> float:
         """A road's rise for each mm."""
@@ -149,12 +171,14 @@ class Layout:
         """How far two roads that share no pillar, and their new pillars, are in each other's way."""
         box, (one, other) = self.box, (self.roads[road[0]] for road in (first, second))
         height = self.height_above(first, second)
-        if height is not None and abs(height) < 0.75 * box["road.thickness"]:
+        thickness = box["road.thickness"]
+        sunk = 0.0 if height is None else max(-headroom(self.block(*first), self.block(*second), 0.0), 0.0)
+        cost = (sunk / (thickness / 4)) ** 2 / 2
+        if sunk > 0.75 * thickness:
             return Misfit(
                 math.inf,
                 f"{one.mark.name}: it would run into {other.mark.name}. Check the heights of their pillars",
             )
-        cost = 0.0
         for (own, pillar), (passing, road) in (
             ((first, one), (second, other)),
             ((second, other), (first, one)),

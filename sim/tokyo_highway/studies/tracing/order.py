@@ -73,7 +73,8 @@ def turns_of(layout: Layout, first: str, able: Mapping[str, bool]) -> tuple[Turn
     return tuple(turns)
 
 
-def table_of(layout: Layout, heights: Heights, turns: tuple[Turn, ...]) -> Table:
+def tables_of(layout: Layout, heights: Heights, turns: tuple[Turn, ...]) -> Iterator[Table]:
+    """The table as it is marked; and then with the other outcomes where a road passes another's low end."""
     roads = [(n, *layout.discs_of(n, heights)) for n in range(len(layout.roads))]
     above = [0] * len(roads)
     for one, other in itertools.combinations(roads, 2):
@@ -81,7 +82,15 @@ def table_of(layout: Layout, heights: Heights, turns: tuple[Turn, ...]) -> Table
             upper, lower = (one[0], other[0]) if height > 0 else (other[0], one[0])
             above[lower] |= 1 << upper
     holds = 0.85 * layout.box["friction.car"] - abs(layout.marks.rules.get("slope", 0.0)) / 50
-    return Table(turns, tuple(above), sum(1 << road[0] for road in roads if layout.slope(*road) > holds))
+    steep, unsure = (
+        sum(1 << road[0] for road in roads if layout.slope(*road) > holds),
+        layout.near_tips(heights)[:3],
+    )
+    for flips in itertools.product((False, True), repeat=len(unsure)):
+        own = list(above)
+        for upper, lower in itertools.compress(unsure, flips):
+            own[lower] ^= 1 << upper
+        yield Table(turns, tuple(own), steep)
 
 
 class Orders:
@@ -187,7 +196,7 @@ class Orders:
             elif road.cars == in_hand and turn + 1 < len(self.table.turns):
                 why = f"it has {player}'s last car, and other roads would be laid after it"
             elif road.mark.turn not in (None, turn + 1):
-                why = f"it is marked as turn {road.mark.turn:g}"
+                why = f"it would be laid, but it is marked as turn {road.mark.turn:g}"
             else:
                 yield n, laid | 1 << n
                 continue

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import textwrap
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -22,10 +23,11 @@ from ...views.tabular import Table, Tables, Tabular, in_one_cell
 from ...views.trace import describe_trace
 from .doubts import doubts_of
 from .highways import check_whole, joined_roads
+from .near_crossings import other_layouts
 from .readings import Reading, Readings, layout_of, readings_of
 from .record import fitted_record, pillar_names
 
-MOST_REPLAYS = 3  # of the likeliest readings, until one is legal
+MOST_REPLAYS = 5  # of the likeliest readings, until one is legal
 
 
 @dataclass(frozen=True)
@@ -88,21 +90,23 @@ def trace(
     box, roads = given.settings.resolve()[0], joined_roads(given)
     layout = layout_of(given, box, roads)
     check_whole(given, roads, box)
-    readings = readings_of(layout)
-    inferred = (
-        "its heights and its order of turns were"
-        if any(not (one.discs or one.start) for one in given.pillars.values())
-        else "its order of turns was"
+    return _first_legal(readings_of(layout))
+
+
+def _first_legal(readings: Readings) -> TraceResult:
+    """The likeliest reading that replays as a legal game."""
+    marks, errors = readings.layout.marks, []
+    has_heights = all(pillar.discs or pillar.start for pillar in marks.pillars.values())
+    inferred = "its order of turns was" if has_heights else "its heights and its order of turns were"
+    title = f"{marks.title[:400] or 'A game'} (from a photo: {inferred} inferred)"
+    tries = (
+        (layout, reading)
+        for reading in readings.found
+        for layout in (readings.layout, *other_layouts(readings.layout, reading.heights))
     )
-    title = f"{given.title[:400] or 'A game'} (from a photo: {inferred} inferred)"
-    errors = []
-    for reading in readings.found[:MOST_REPLAYS]:
+    for layout, reading in itertools.islice(tries, MOST_REPLAYS):
         try:
-            return _result(
-                readings,
-                reading,
-                *fitted_record(layout.refined(reading.heights), reading, readings.first, title),
-            )
+            return _result(readings, reading, *fitted_record(layout, reading, readings.first, title))
         except InputError as error:
             errors.append(error)
     raise errors[0]
