@@ -1,6 +1,7 @@
 """Ladders, lips, pads and the arch, against closed forms: within 0.2° in statics and 0.5° in PyBullet."""
 
 import math
+from pathlib import Path
 
 import pytest
 from scipy.optimize import brentq
@@ -191,3 +192,9 @@ def test_a_car_at_the_foot_of_a_ramp_rests_on_it():
         {"car": "c", "on": "r", "along": -55},
     ]
     assert ("c", "r") in [(joint.piece, joint.on) for joint in th.margin(th.Scenario(steps), trials=0).loads]
+
+
+def test_errors_never_put_a_piece_with_a_pose_inside_another():
+    ladder = th.odds(Path(__file__).parents[1] / "faults/ladder.toml", trials=20)
+    arch = th.odds("arch", trials=5, tolerance={"placement": 0.1})
+    assert [(one.crashed, one.stands) for one in (ladder, arch)] == [(0, 1), (0, 1)]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -12,20 +12,22 @@ import numpy as np
 from ...files.scenarios import ResolvedScenario, Scenario, resolve_scenario
 from ...files.settings import PieceSettings
 from ...geometry.aims import aimed_at_supports
-from ...geometry.gaps import lowest_free, touching
+from ...geometry.gaps import first_touch, lowest_free, push, touching
 from ...geometry.seats import missed, seated
 from ...model.actions import Action, Place
 from ...model.errors import InputError, SimulationError
 from ...model.frozen import FrozenMap, changed
 from ...model.position import TOUCH, Piece, Position
 from ...model.recording import Recording
-from ...model.space import Pose, Z, add, compose, turn
+from ...model.space import Pose, Vec, Z, add, compose, scale, turn
 from ...play.quick_build import Failure, QuickBuild
 from ...play.wood_errors import DRAWS, with_wood_errors
 
 APART = 3 * TOUCH  # mm that a hand leaves between a piece and a neighbour, if it takes care to
 MOST_TRIES = 100
 WOOD_STREAM = 1  # the wood's errors have a random stream of their own, so they leave the hand's as they are
+
+Touches = Mapping[str, Vec]  # for each neighbour of a piece, the direction in which it pushes on that piece
 
 
 class Outcome(NamedTuple):
@@ -45,17 +47,20 @@ def trials_of(
 ) -> Trials:
     """The trials of a scenario whose `exact` build is known. `tolerance` replaces keys of its own."""
     plan = resolve_scenario(scenario, settings)
-    plan, apart = _with_aims(plan._replace(tolerance={**plan.tolerance, **tolerance}), exact)
-    return Trials(plan, scenario.eliminations, exact.eliminated, seed, screened, apart)
+    plan, apart, touches = _with_aims(plan._replace(tolerance={**plan.tolerance, **tolerance}), exact)
+    return Trials(plan, scenario.eliminations, exact.eliminated, seed, screened, apart, touches)
 
 
-def _with_aims(plan: ResolvedScenario, exact: Recording) -> tuple[ResolvedScenario, frozenset[str]]:
+def _with_aims(
+    plan: ResolvedScenario, exact: Recording
+) -> tuple[ResolvedScenario, frozenset[str], dict[str, Touches]]:
     """The plan, with each pose replaced by a seat on what carried the piece in the exact build.
 
-    Also gives the ids of those of these pieces that touched nothing else when they were placed.
+    Also gives the ids of those of these pieces that touched nothing else when they were placed, and what
+    each piece touched whose pose no seat gives.
     """
     lying: dict[str, Piece] = {}
-    apart = set()
+    apart, touches = set(), {}
 
     def aimed(action: Action) -> Action:
         piece = exact.end.pieces.get(action.id) if isinstance(action, Place) else None
@@ -65,11 +70,14 @@ def _with_aims(plan: ResolvedScenario, exact: Recording) -> tuple[ResolvedScenar
             action = aimed_at_supports(Position(plan.box, FrozenMap(lying)), action, piece.carriers)
             if not action.pose and not _touches_a_neighbour(piece.at(piece.seat), action, lying.values()):
                 apart.add(piece.id)
+            elif action.pose:
+                own, present = piece.at(piece.seat), (one for one in lying.values() if one.present)
+                touches[piece.id] = {one.id: push(own, one, gap) for one, gap in touching(own, present)}
         lying[piece.id] = piece.at(piece.seat)
         return action
 
     moves = (replace(move, actions=tuple(map(aimed, move.actions))) for move in plan.moves)
-    return plan._replace(moves=tuple(moves)), frozenset(apart)
+    return plan._replace(moves=tuple(moves)), frozenset(apart), touches
 
 
 def _touches_a_neighbour(piece: Piece, place: Place, others: Iterable[Piece]) -> bool:
@@ -89,6 +97,7 @@ class Trials:
     seed: int
     screened: bool
     apart: frozenset[str] = frozenset()  # the pieces that the hand keeps clear of their neighbours
+    touches: Mapping[str, Touches] = field(default_factory=dict)  # of the pieces that keep their pose
 
     def __call__(self, number: int, keep_actions: bool = False) -> Outcome:
         build, hands = self.build(number)
@@ -172,11 +181,20 @@ class Trials:
             centre = add(
                 action.pose.position, (along, across, height / 2 if action.kind == "pillar" else 0.0)
             )
-            pose = Pose(centre, compose(turn(Z, math.radians(rotate)), action.pose.xyzw))
-            piece = seated(position, changed(action, pose=pose))
-            others = (
-                one for one in position.pieces.values() if one.present and not (one.fixed and piece.fixed)
-            )
-            # A hand cannot put one piece inside another, so it comes to lie higher.
-            return changed(action, pose=lowest_free(piece, list(others)).pose)
+            return _set_against(position, action, centre, rotate, self.touches.get(action.id, {}))
         return missed(position, action, along, across, rotate)
+
+
+def _set_against(position: Position, place: Place, centre: Vec, rotate: float, touches: Touches) -> Place:
+    """A piece with a pose, moved to this centre and turned, and slid until it touches what it should.
+
+    What it touches also keeps it from turning. If it still lies inside a piece, it is raised.
+    """
+    assert place.pose
+    pose = Pose(centre, compose(turn(Z, 0.0 if touches else math.radians(rotate)), place.pose.xyzw))
+    piece = seated(position, changed(place, pose=pose))
+    others = [one for one in position.pieces.values() if one.present and not (one.fixed and piece.fixed)]
+    for other in (one for one in others if one.id in touches):
+        inward = scale(touches[other.id], -1)
+        piece = piece.at(piece.pose.shifted(inward, first_touch(piece, other, inward) or 0.0))
+    return changed(place, pose=lowest_free(piece, others).pose)
