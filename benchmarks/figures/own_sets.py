@@ -1,6 +1,5 @@
 """Ladders, lips, pads and scales against closed forms; the arch against a real one; and a detailed mesh."""
 
-import math
 import os
 import subprocess
 import sys
@@ -15,6 +14,7 @@ from scipy.optimize import brentq
 import tokyo_highway as th
 from tests.shapes import lipped_road, wedge
 from tests.statics import test_own_sets as cases
+from tokyo_highway.parallel import cores
 
 from ..harness import ACCURACY, SPEED, Options, figure, table
 
@@ -65,17 +65,9 @@ def arch(options: Options) -> str:
             return th.margin(th.Scenario(steps, pieces=perfect.pieces), trials=0).tilt
 
     def misplaced(deviation: float) -> float:
-        """The median margin, with each wedge pushed outward or not, along its own radius."""
-        margins = []
-        for seed in range(options.count(20)):
-            shifts = np.random.default_rng(seed).normal(0, deviation, len(perfect.steps))
-            steps = []
-            for step, shift in zip(perfect.steps, shifts - shifts.mean(), strict=True):
-                x, y, z = step["pose"]["position"]
-                factor = 1 + shift / math.hypot(x, z)
-                steps.append({**step, "pose": {**step["pose"], "position": (x * factor, y, z * factor)}})
-            margins.append(th.margin(th.Scenario(steps, pieces=perfect.pieces), trials=0).tilt)
-        return float(np.median(margins))
+        return th.margin(
+            perfect, tolerance={"placement": deviation}, trials=options.count(40), jobs=cores()
+        ).as_built.median
 
     chamfer = brentq(lambda size: with_chamfer(size) - REAL_ARCH, 0.1, 2, xtol=0.01)
     rows = [
@@ -83,10 +75,10 @@ def arch(options: Options) -> str:
         (f"Each edge of a joint chamfered by {chamfer:.2f} mm (fitted)", f"{with_chamfer(chamfer):.2f}°"),
         *(
             (
-                f"Wedges misplaced along their radius, with a deviation of {size} mm (median)",
+                f"`placement = {size}`, the median as built",
                 f"{misplaced(size):.2f}°",
             )
-            for size in (0.25, 0.5, 1)
+            for size in (0.5, 1, 1.5)
         ),
     ]
     return table(("The arch", "It falls at"), rows)

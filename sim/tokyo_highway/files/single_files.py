@@ -22,7 +22,7 @@ Named = TypeVar("Named", Scenario, Record, PieceSet)
 _STUDY_KEYS = StudyFile.model_fields.keys() - ScenarioFile.model_fields.keys()
 # The kinds of file that have no steps and no turns, each with the keys that tell it. The first match counts.
 TELLING_KEYS = {
-    "file of marks": {"sheet", "photo", "focal"},
+    "file of marks": {"sheet", "photo", "focal", "size"},
     "calibration": {"fit", "seen"},
     "comparison": {"design", "designs", "figures"},
     "study": _STUDY_KEYS,

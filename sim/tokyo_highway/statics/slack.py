@@ -12,6 +12,7 @@ import math
 from dataclasses import replace
 from typing import NamedTuple
 
+from ..geometry.gaps import gap, push
 from ..geometry.lowering import lowered
 from ..geometry.seats import top_centre
 from ..model.frozen import FrozenMap
@@ -68,7 +69,7 @@ def slack_of(position: Position, enough: float = math.inf) -> Slack | None:
         for shift in shifts:
             least = shift.least(least.mm - PRECISION if least else min(reach, enough)) or least
         if least:
-            return least._replace(mm=round(least.mm, 2))
+            return least._replace(mm=round(max(least.mm, 0.0), 2))
         if reach >= enough:
             break
     return None
@@ -211,10 +212,17 @@ class _Shift:
 
 
 def _may_lie_otherwise(piece: Piece, supports: list[Piece]) -> bool:
-    """Whether a level shift can change a piece's height or slope. One that leans keeps both."""
+    """Whether a level shift can change a piece's height or slope.
+
+    One that leans, or lies on its side, keeps both.
+    """
     if len(supports) == 1 and degrees_between(piece.pose.up, supports[0].pose.up) > LEANS:
         return False
-    return any(one.shape.flaws or one.pose.up[2] < 1 - 1e-10 for one in (piece, *supports))
+    if not any(one.shape.flaws or one.pose.up[2] < 1 - 1e-10 for one in (piece, *supports)):
+        return False
+    return piece.kind != "block" or all(
+        dot(push(piece, one, gap(piece, one)), piece.pose.up) > 0.5 for one in supports
+    )
 
 
 def _length(piece: Piece) -> float:

@@ -27,6 +27,10 @@ def describe_action(clip: Clip, ground: str = "board") -> str:
         verb = {"pillar": "sets", "road": "lays"}.get(action.kind, "puts")
         if action.shape.round_ends and len(action.on) == 2 and clip.turn:
             return f"lays {named} from {_pillar_of(action.on[0])} to {_pillar_of(action.on[1])}"
+        if action.lean:
+            return f"leans {named} on {action.lean.against}, at {action.lean.angle:.3g}°"
+        if action.pose:
+            return f"{verb} {named} in its place"
         if len(action.on) > 1:
             return f"{verb} {named} across {listed(action.on)}"
         if action.down is not None:

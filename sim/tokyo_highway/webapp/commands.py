@@ -61,7 +61,7 @@ def _numeric(typed: Any, key: str = "") -> Any:
         return {name: _numeric(value, name) for name, value in typed.items()}
     if isinstance(typed, tuple):
         return [_numeric(value, key) for value in typed]
-    counts = "." in key or key in (*NUMERIC_KEYS, "building") or key in AskewEnd.declared_keys()
+    counts = "." in key or key in (*NUMERIC_KEYS, "building", "scale") or key in AskewEnd.declared_keys()
     if counts and isinstance(typed, str) and re.fullmatch(r"\s*-?[0-9]{1,9}(\.[0-9]{1,9})?\s*", typed):
         return float(typed) if "." in typed else int(typed)
     return typed

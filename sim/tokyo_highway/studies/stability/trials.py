@@ -48,7 +48,8 @@ def trials_of(
     """The trials of a scenario whose `exact` build is known. `tolerance` replaces keys of its own."""
     plan = resolve_scenario(scenario, settings)
     plan, apart, touches = _with_aims(plan._replace(tolerance={**plan.tolerance, **tolerance}), exact)
-    return Trials(plan, scenario.eliminations, exact.eliminated, seed, screened, apart, touches)
+    yaws = {name: piece.seat.yaw for name, piece in exact.end.pieces.items()}
+    return Trials(plan, scenario.eliminations, exact.eliminated, seed, screened, apart, touches, yaws)
 
 
 def _with_aims(
@@ -60,7 +61,8 @@ def _with_aims(
     each piece touched whose pose no seat gives.
     """
     lying: dict[str, Piece] = {}
-    apart, touches = set(), {}
+    apart = set()
+    touches: dict[str, Touches] = {}
 
     def aimed(action: Action) -> Action:
         piece = exact.end.pieces.get(action.id) if isinstance(action, Place) else None
@@ -98,6 +100,7 @@ class Trials:
     screened: bool
     apart: frozenset[str] = frozenset()  # the pieces that the hand keeps clear of their neighbours
     touches: Mapping[str, Touches] = field(default_factory=dict)  # of the pieces that keep their pose
+    yaws: Mapping[str, float] = field(default_factory=dict)  # of each piece's seat, with no errors
 
     def __call__(self, number: int, keep_actions: bool = False) -> Outcome:
         build, hands = self.build(number)
@@ -177,21 +180,29 @@ class Trials:
         action = with_wood_errors(position, action, self.plan.tolerance, wood)
         if action.hole:
             return action
+        touches = self.touches.get(action.id, {})
+        if action.lean or touches:  # it is held square to a wall, and so turns only as that is turned
+            walls = (
+                position.pieces.get(name) for name in ([action.lean.against] if action.lean else touches)
+            )
+            rotate = next(
+                (one.pose.yaw - self.yaws[one.id] for one in walls if one and (action.lean or one.fixed)), 0.0
+            )
         if action.pose:
             centre = add(
                 action.pose.position, (along, across, height / 2 if action.kind == "pillar" else 0.0)
             )
-            return _set_against(position, action, centre, rotate, self.touches.get(action.id, {}))
+            return _set_against(position, action, centre, rotate, touches)
         return missed(position, action, along, across, rotate)
 
 
 def _set_against(position: Position, place: Place, centre: Vec, rotate: float, touches: Touches) -> Place:
     """A piece with a pose, moved to this centre and turned, and slid until it touches what it should.
 
-    What it touches also keeps it from turning. If it still lies inside a piece, it is raised.
+    If it still lies inside a piece, it is raised.
     """
     assert place.pose
-    pose = Pose(centre, compose(turn(Z, 0.0 if touches else math.radians(rotate)), place.pose.xyzw))
+    pose = Pose(centre, compose(turn(Z, math.radians(rotate)), place.pose.xyzw))
     piece = seated(position, changed(place, pose=pose))
     others = [one for one in position.pieces.values() if one.present and not (one.fixed and piece.fixed)]
     for other in (one for one in others if one.id in touches):
