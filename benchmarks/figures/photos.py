@@ -11,7 +11,7 @@ from tests.photos import photographed
 
 from ..harness import ACCURACY, Options, each, figure, share, table, timed
 
-SEED = 70_000
+SEED = 80_000
 
 
 class Traced(NamedTuple):

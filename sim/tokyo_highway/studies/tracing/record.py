@@ -5,17 +5,25 @@ from __future__ import annotations
 import math
 import re
 from collections import Counter
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from ...files.piece_sets import piece_set_of
 from ...files.records import SHORT_TURNS, Record, saved_rules
 from ...geometry.from_above import Block, headroom
-from ...model.errors import InputError
+from ...geometry.seats import seated
+from ...model.actions import Place
+from ...model.errors import IllegalMove, InputError
 from ...model.frozen import FrozenMap
-from ...model.game import GameState
+from ...model.game import GameAction, GameState
 from ...model.space import sub
+from ...play.game_step import read_move
+from ...play.history import History
 from ...play.replay import ReplayResult, replay
 from ...rules.boxed.short_form import car_spots
+from ...rules.judging import Outcome, judge_step
+from ...rules.positions import with_pieces
 from .layout import Layout
 from .readings import Reading
 
@@ -56,6 +64,29 @@ def fitted_record(layout: Layout, reading: Reading, first: str, title: str) -> t
     return Record(
         short or record.turns, setup=history.layout, expect={"result": result.result}, **keys
     ), result
+
+
+def wrong_scores(layout: Layout, reading: Reading, first: str) -> int:
+    """How many roads would score otherwise than marked. It is quick, since nothing is simulated."""
+
+    def set_down(state: GameState, action: GameAction, _following: GameAction | None) -> Outcome:
+        if isinstance(action, Place):
+            state = replace(state, position=with_pieces(state.position, seated(state.position, action)))
+        return Outcome(state)
+
+    marks, wrong = layout.marks, 0
+    with suppress(IllegalMove, InputError):  # which the replay will explain
+        rules = FrozenMap({**marks.rules, "first": first})
+        history = History.start(rules, marks.settings, "", _setup(layout, reading), marks.where)
+        state = history.state
+        for step, n in zip(_steps(layout, reading), reading.order, strict=True):
+            actions = read_move(state, step, marks.where).actions
+            state = judge_step(history.ruleset, state, actions, set_down, perform_illegal=True).state
+            wrong += n is not None and layout.roads[n].cars != sum(
+                one.turn == state.turn for one in state.scores
+            )
+            state = state if state.is_over else history.ruleset.end_turn(state)
+    return wrong
 
 
 def _setup(layout: Layout, reading: Reading) -> dict[str, Any]:

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import itertools
 import textwrap
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -25,9 +25,9 @@ from .doubts import doubts_of
 from .highways import check_whole, joined_roads
 from .near_crossings import other_layouts
 from .readings import Reading, Readings, layout_of, readings_of
-from .record import fitted_record, pillar_names
+from .record import fitted_record, pillar_names, wrong_scores
 
-MOST_REPLAYS = 5  # of the likeliest readings, until one is legal
+MOST_REPLAYS = 3  # of the likeliest readings, until one is legal
 
 
 @dataclass(frozen=True)
@@ -99,12 +99,10 @@ def _first_legal(readings: Readings) -> TraceResult:
     has_heights = all(pillar.discs or pillar.start for pillar in marks.pillars.values())
     inferred = "its order of turns was" if has_heights else "its heights and its order of turns were"
     title = f"{marks.title[:400] or 'A game'} (from a photo: {inferred} inferred)"
-    tries = (
-        (layout, reading)
-        for reading in readings.found
-        for layout in (readings.layout, *other_layouts(readings.layout, reading.heights))
-    )
-    for layout, reading in itertools.islice(tries, MOST_REPLAYS):
+    for reading in readings.found[:MOST_REPLAYS]:
+        layout, *others = readings.layout, *other_layouts(readings.layout, reading.heights)
+        if others:
+            layout = min((layout, *others), key=partial(wrong_scores, reading=reading, first=readings.first))
         try:
             return _result(readings, reading, *fitted_record(layout, reading, readings.first, title))
         except InputError as error:
