@@ -102,9 +102,12 @@ def assumed_pieces(boxes: Iterable[Box]) -> list[str]:
             if value and not key.startswith(("box.", "board.", "scale"))
             if key != "friction.pad" or any(box["road.pads"] for box in own)
             if key not in FOLLOWS or any(box[key] != box[FOLLOWS[key]] for box in own)
-            if all(box.uses(key) and box[key] == value for box in own)
+            if all(box.uses(key) and box.unscaled()[key] == value for box in own)
         )
-        said.append(f"These values of the {edition} edition are assumed, not measured: {', '.join(usual)}.")
+        scaled = ", and then scaled" * any(box.scale != 1 for box in own)
+        said.append(
+            f"These values of the {edition} edition are assumed, not measured{scaled}: {', '.join(usual)}."
+        )
     return said
 
 

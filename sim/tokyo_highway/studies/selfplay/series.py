@@ -12,6 +12,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from ...files.disk import PathLike
+from ...model.box import FOLLOWS
 from ...model.editions import PLAYERS
 from ...model.errors import InputError, SimulationError
 from ...model.frozen import FrozenMap
@@ -127,7 +128,11 @@ class Series:
             "bots": FrozenMap(zip(players, (name for name, _ in match.bots), strict=True)),
             "rules": match.rules,
             "pieces": FrozenMap(
-                {key: value for key, value in box.unscaled().items() if value != defaults[key]}
+                {
+                    key: value
+                    for key, value in box.unscaled().items()
+                    if value != (box[FOLLOWS[key]] if key in FOLLOWS else defaults[key])
+                }
             ),
             "unsteadiness": match.unsteadiness,
             "seed": match.seed,
