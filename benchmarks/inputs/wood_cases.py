@@ -182,10 +182,14 @@ def measured_lean(toward: float, keys: Keys) -> float:
 
 
 def lean_on_a_foot_that_sticks(depth: float, play: float) -> float | None:
-    """The lean at which the pillar of `tipped_in_hole` meets the hole's lip, if its foot then holds."""
+    """The lean at which the pillar of `tipped_in_hole` meets the hole's lip, if its foot then holds.
+
+    After a swing of over a degree it strikes the lip, which knocks its foot back.
+    """
     lean, tilt = math.atan(play / 2 / depth), math.radians(14)
     on_lip = (30 * math.sin(tilt + lean) - 6 * math.cos(tilt + lean)) / depth  # in weights
-    return math.degrees(lean) if on_lip - math.sin(tilt) < 0.35 * math.cos(tilt) else None
+    holds = lean < math.radians(1) and on_lip - math.sin(tilt) < 0.35 * math.cos(tilt)
+    return math.degrees(lean) if holds else None
 
 
 def hole_figures(toward: float) -> Iterator[Figure]:

@@ -227,7 +227,7 @@ def test_a_wrong_step_names_the_file_the_step_and_the_fix(read, step, message):
         (CLEAN + "[pieces.pilar]", "unknown key 'pilar'"),
         (
             CLEAN + "[pieces]\npillar.diameter = 0.012",
-            "pillar.diameter: 0.012 is not between 0.5 and 1,000 mm",
+            "pillar.diameter: 0.012 is not between 0.5 and 5,000 mm",
         ),
         (CLEAN + "[pieces]\nwood.density = 0.7", "kg/m³"),
         (CLEAN + "[pieces]\nfriction.car = 17", '"21.8 deg"'),

@@ -115,7 +115,7 @@ def test_each_kind_of_step_is_written_back_as_it_was_read(verb):
     [
         (SCENARIO, "at =", "att =", ["steps", 0, "att"]),
         (SCENARIO, "pillar", "piller", ["steps", 0, "piller"]),
-        (SCENARIO, "[0, 0]", "[0, 9000]", ["steps", 0, "at", 1]),
+        (SCENARIO, "[0, 0]", "[0, 90000]", ["steps", 0, "at", 1]),
         (SCENARIO, "steps", "stpes", ["stpes"]),
         (RECORD, '"red"', '"rde"', ["turn", 0, "player"]),
         (RECORD, "on =", "onn =", ["turn", 0, "steps", 0, "onn"]),
