@@ -27,6 +27,7 @@ MOST_PARTS = 24
 EXCESS = 0.002  # of the volume; cutting stops when the hulls add no more than this
 FACE_PLANES = 24  # tried for each cut, the largest faces first
 DETAIL = 0.01  # mm; finer features are smoothed away first
+MANY = 5_000  # triangles; a mesh that still has more is smoothed by two and then four times as much
 COARSE = 400  # triangles; cuts through a solid with more are compared on a copy that is smoothed
 ROUGH = 0.02  # of that solid's size: the features that are smoothed away
 
@@ -56,6 +57,8 @@ def convex_parts(file: MeshFile) -> list[np.ndarray]:
 def _decomposed(mesh: trimesh.Trimesh) -> list[np.ndarray]:
     outer = [shell for shell in to_manifold(mesh).decompose() if shell.volume() > 0]
     whole = union(outer).simplify(DETAIL)
+    for tolerance in (2 * DETAIL, 4 * DETAIL):
+        whole = whole.simplify(tolerance) if whole.num_tri() > MANY else whole
     parts = [(_excess(whole), whole)]
     while len(parts) < MOST_PARTS and sum(excess for excess, _ in parts) > EXCESS * whole.volume():
         parts.sort(key=lambda part: part[0])
