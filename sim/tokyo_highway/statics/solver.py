@@ -50,7 +50,9 @@ from ..model.space import ZERO, Vec
 SINK = 1e-5  # mm by which a contact's load would press a single point in
 # A contact at a side is this much less stiff, since no weight has pressed it flat. So it bears only what the
 # contacts underneath cannot, and its friction is never counted on more than it must be.
-SIDE = 0.01
+SIDE = 0.003
+# A side that slopes does bear weight, as in an arch, which would sag on such soft contacts.
+SLOPING_SIDE, LEAST_SLOPE = 0.03, 0.2  # the same share, where the normal's upward part is above this
 # A face presses all over, and not only at the corners that stand for it. Under an evenly pressed disc, the
 # mean distance of the pressure from the centre is this share of the radius.
 MEAN_RADIUS = 2 / 3
@@ -171,7 +173,9 @@ def _make_springs(
     read = count = 0
     for n in range(len(contacts)):
         contact, grip, a, b = contacts[n], grips[n], bodies[pairs[n, 0]], bodies[pairs[n, 1]]
-        grip.start, grip.stiffness = count, contact.stiffness * (1.0 if contact.carries else SIDE)
+        slopes = contact.count > 0 and abs(rotate(quat(b.xyzw), vec(points[read].normal))[2]) > LEAST_SLOPE
+        share = 1.0 if contact.carries else SLOPING_SIDE if slopes else SIDE
+        grip.start, grip.stiffness = count, contact.stiffness * share
         for i in range(read, read + int(contact.count) if contact.width >= narrowest else read):
             point, spring = points[i], springs[count]
             arm, normal = rotate(quat(a.xyzw), vec(point.on_first)), rotate(quat(b.xyzw), vec(point.normal))
